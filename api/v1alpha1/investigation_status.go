@@ -1,0 +1,239 @@
+package v1alpha1
+
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+// Phase says how far the diagnosis has come. What follows it is told by conditions.
+// +kubebuilder:validation:Enum=started;running;completed;failed;escalated
+type Phase string
+
+// An Investigation is started, then running, then in one of the three final phases.
+const (
+	PhaseStarted   Phase = "started"
+	PhaseRunning   Phase = "running"
+	PhaseCompleted Phase = "completed"
+	PhaseFailed    Phase = "failed"
+	PhaseEscalated Phase = "escalated"
+)
+
+// Final reports whether the diagnosis has ended.
+func (p Phase) Final() bool {
+	return p == PhaseCompleted || p == PhaseFailed || p == PhaseEscalated
+}
+
+// Outcome is what a diagnosis came to.
+// +kubebuilder:validation:Enum=diagnosed;inconclusive;healthy
+type Outcome string
+
+// The outcomes of a diagnosis.
+const (
+	OutcomeDiagnosed    Outcome = "diagnosed"
+	OutcomeInconclusive Outcome = "inconclusive"
+	OutcomeHealthy      Outcome = "healthy"
+)
+
+// InvestigationStatus is the answer, and what became of the fix.
+type InvestigationStatus struct {
+	// phase is started, then running, then one of: completed (a cause was found, or nothing is
+	// wrong), escalated (a person must take over) or failed (the evidence could not be read).
+	// +optional
+	Phase Phase `json:"phase,omitempty"`
+
+	// outcome is what the diagnosis came to: diagnosed, inconclusive or healthy.
+	// +optional
+	Outcome Outcome `json:"outcome,omitempty"`
+
+	// summary is the answer in a sentence or two, or the reason why there is none.
+	// +kubebuilder:validation:MaxLength=1024
+	// +optional
+	Summary string `json:"summary,omitempty"`
+
+	// subject is the thing that someone has to change. Until a cause is found, it is what the
+	// Investigation is about.
+	// +optional
+	Subject *ObjectReference `json:"subject,omitempty"`
+
+	// cause is the code of the root cause, such as OutOfMemory. It is set only when the outcome is diagnosed.
+	// +kubebuilder:validation:MaxLength=63
+	// +optional
+	Cause string `json:"cause,omitempty"`
+
+	// confidence in the best hypothesis, as a percentage. Below 70 the outcome is inconclusive.
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=100
+	// +optional
+	Confidence int32 `json:"confidence,omitempty"`
+
+	// hypotheses are the possible causes, best first. The Evidence holds them uncut.
+	// +kubebuilder:validation:MaxItems=5
+	// +listType=atomic
+	// +optional
+	Hypotheses []Hypothesis `json:"hypotheses,omitempty"`
+
+	// ruledOut says what was checked and is not the cause.
+	// +kubebuilder:validation:MaxItems=16
+	// +kubebuilder:validation:items:MaxLength=256
+	// +listType=atomic
+	// +optional
+	RuledOut []string `json:"ruledOut,omitempty"`
+
+	// gaps say what could not be read, and why.
+	// +kubebuilder:validation:MaxItems=8
+	// +kubebuilder:validation:items:MaxLength=256
+	// +listType=atomic
+	// +optional
+	Gaps []string `json:"gaps,omitempty"`
+
+	// evidence is the name of the Evidence that the hypotheses quote.
+	// +kubebuilder:validation:MaxLength=253
+	// +optional
+	Evidence string `json:"evidence,omitempty"`
+
+	// plan is the name of the RemediationPlan that proposes a fix. It is empty when there is no safe step.
+	// +kubebuilder:validation:MaxLength=253
+	// +optional
+	Plan string `json:"plan,omitempty"`
+
+	// recovery shows the checks that decide the Recovered condition.
+	// +optional
+	Recovery *Recovery `json:"recovery,omitempty"`
+
+	// postmortem is the name of the Postmortem, once it is written.
+	// +kubebuilder:validation:MaxLength=253
+	// +optional
+	Postmortem string `json:"postmortem,omitempty"`
+
+	// startedAt is when the investigator began to read evidence.
+	// +optional
+	StartedAt *metav1.Time `json:"startedAt,omitempty"`
+
+	// finishedAt is when the diagnosis ended.
+	// +optional
+	FinishedAt *metav1.Time `json:"finishedAt,omitempty"`
+
+	// observedGeneration is the generation of the spec that the diagnosis was made from.
+	// +kubebuilder:validation:Minimum=0
+	// +optional
+	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
+
+	// conditions are Diagnosed (a cause was found), Remediated (an approved change was made) and
+	// Recovered (the subject has stayed well since).
+	// +kubebuilder:validation:MaxItems=8
+	// +listType=map
+	// +listMapKey=type
+	// +optional
+	Conditions []metav1.Condition `json:"conditions,omitempty"`
+}
+
+// Hypothesis is one possible cause, with its proof.
+type Hypothesis struct {
+	// cause is the code of the cause, such as OutOfMemory.
+	// +kubebuilder:validation:MaxLength=63
+	Cause string `json:"cause"`
+
+	// subject is the thing that someone has to change.
+	Subject ObjectReference `json:"subject"`
+
+	// confidence is a percentage.
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=100
+	Confidence int32 `json:"confidence"`
+
+	// summary explains the cause in a sentence or two.
+	// +kubebuilder:validation:MaxLength=1024
+	Summary string `json:"summary"`
+
+	// citations are the proof.
+	// +kubebuilder:validation:MaxItems=6
+	// +listType=atomic
+	// +optional
+	Citations []Citation `json:"citations,omitempty"`
+
+	// change is the change that introduced the fault, when one is known.
+	// +optional
+	Change *Change `json:"change,omitempty"`
+
+	// blastRadius lists other things that suffer from this cause.
+	// +kubebuilder:validation:MaxItems=16
+	// +listType=atomic
+	// +optional
+	BlastRadius []ObjectReference `json:"blastRadius,omitempty"`
+
+	// nextSteps say what a person can do about it.
+	// +kubebuilder:validation:MaxItems=4
+	// +kubebuilder:validation:items:MaxLength=512
+	// +listType=atomic
+	// +optional
+	NextSteps []string `json:"nextSteps,omitempty"`
+}
+
+// Change is something that was done to the cluster, such as a rollout.
+type Change struct {
+	// evidence is the id of the piece that holds the whole change.
+	// +kubebuilder:validation:MaxLength=16
+	// +optional
+	Evidence string `json:"evidence,omitempty"`
+
+	// summary says what was done.
+	// +kubebuilder:validation:MaxLength=512
+	Summary string `json:"summary"`
+
+	// at is when it was done, if that is known.
+	// +optional
+	At *metav1.Time `json:"at,omitempty"`
+
+	// by is the person or program that did it, if that is known.
+	// +kubebuilder:validation:MaxLength=256
+	// +optional
+	By string `json:"by,omitempty"`
+
+	// fields are the values that changed.
+	// +kubebuilder:validation:MaxItems=8
+	// +listType=atomic
+	// +optional
+	Fields []FieldChange `json:"fields,omitempty"`
+}
+
+// FieldChange is one value before and after a change, redacted.
+type FieldChange struct {
+	// path names the field, such as spec.containers[web].image.
+	// +kubebuilder:validation:MaxLength=256
+	Path string `json:"path"`
+
+	// before is the old value. It is empty when the field was added.
+	// +kubebuilder:validation:MaxLength=256
+	// +optional
+	Before string `json:"before,omitempty"`
+
+	// after is the new value. It is empty when the field was removed.
+	// +kubebuilder:validation:MaxLength=256
+	// +optional
+	After string `json:"after,omitempty"`
+}
+
+// Recovery shows the checks that decide whether an incident is over.
+type Recovery struct {
+	// passingSince is when all checks began to pass without a break. It is absent while one fails.
+	// +optional
+	PassingSince *metav1.Time `json:"passingSince,omitempty"`
+
+	// checks are the latest results.
+	// +kubebuilder:validation:MaxItems=16
+	// +listType=atomic
+	// +optional
+	Checks []RecoveryCheck `json:"checks,omitempty"`
+}
+
+// RecoveryCheck is the latest result of one check.
+type RecoveryCheck struct {
+	// name identifies the check, such as RolloutComplete.
+	// +kubebuilder:validation:MaxLength=63
+	Name string `json:"name"`
+
+	// passed is true only if the check had data, and the data was good.
+	Passed bool `json:"passed"`
+
+	// message says what was seen.
+	// +kubebuilder:validation:MaxLength=256
+	// +optional
+	Message string `json:"message,omitempty"`
+}

@@ -1,0 +1,209 @@
+package v1alpha1
+
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+// Investigation asks what is wrong, and holds the answer. The gateway creates one for an alert;
+// a person can apply one with only a title.
+//
+// +kubebuilder:object:root=true
+// +kubebuilder:subresource:status
+// +kubebuilder:resource:categories=inquest,shortName=inv
+// +kubebuilder:printcolumn:name="Phase",type=string,JSONPath=`.status.phase`
+// +kubebuilder:printcolumn:name="Severity",type=string,JSONPath=`.spec.severity`
+// +kubebuilder:printcolumn:name="Subject",type=string,JSONPath=`.status.subject.name`
+// +kubebuilder:printcolumn:name="Cause",type=string,JSONPath=`.status.cause`
+// +kubebuilder:printcolumn:name="Confidence",type=integer,JSONPath=`.status.confidence`
+// +kubebuilder:printcolumn:name="Plan",type=string,JSONPath=`.status.plan`
+// +kubebuilder:printcolumn:name="Remediated",type=string,JSONPath=`.status.conditions[?(@.type=="Remediated")].status`,priority=1
+// +kubebuilder:printcolumn:name="Recovered",type=string,JSONPath=`.status.conditions[?(@.type=="Recovered")].status`,priority=1
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
+type Investigation struct {
+	metav1.TypeMeta `json:",inline"`
+	// metadata is the standard object metadata.
+	// +optional
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	// spec says what is wrong and where to look.
+	Spec InvestigationSpec `json:"spec"`
+
+	// status is the answer, and what became of the fix. The investigator writes it, and keeps it under 16 KiB.
+	// +kubebuilder:default={phase: started}
+	// +optional
+	Status InvestigationStatus `json:"status,omitzero"`
+}
+
+// InvestigationSpec says what is wrong and where to look.
+//
+// +kubebuilder:validation:XValidation:rule="has(self.target) == has(oldSelf.target) && (!has(self.target) || self.target == oldSelf.target)",message="target cannot change; create another Investigation"
+type InvestigationSpec struct {
+	// title says in one line what is wrong.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=256
+	Title string `json:"title"`
+
+	// target is the object to start from. The cause may turn out to lie elsewhere, such as in a
+	// backend or a Node. When left out, the whole namespace is examined. It cannot change.
+	// +optional
+	Target *LocalReference `json:"target,omitempty"`
+
+	// severity says how urgent the incident is. The gateway raises it when a more urgent alert joins.
+	// +kubebuilder:default=warning
+	// +optional
+	Severity Severity `json:"severity,omitempty"`
+
+	// symptoms are what people see, a sentence each.
+	// +kubebuilder:validation:MaxItems=16
+	// +kubebuilder:validation:items:MaxLength=1024
+	// +listType=atomic
+	// +optional
+	Symptoms []string `json:"symptoms,omitempty"`
+
+	// affectedServices name the workloads or Services that are seen to suffer.
+	// +kubebuilder:validation:MaxItems=32
+	// +kubebuilder:validation:items:MaxLength=253
+	// +listType=set
+	// +optional
+	AffectedServices []string `json:"affectedServices,omitempty"`
+
+	// environment is a label for people, such as production. It does not change what is read.
+	// +kubebuilder:validation:MaxLength=63
+	// +optional
+	Environment string `json:"environment,omitempty"`
+
+	// alerts are the alerts that reported the incident. The gateway writes them, redacted.
+	// +kubebuilder:validation:MaxItems=32
+	// +listType=map
+	// +listMapKey=fingerprint
+	// +optional
+	Alerts []Alert `json:"alerts,omitempty"`
+
+	// scope widens the reading beyond this namespace. Only a user who has the verb "widen" on
+	// investigations across the cluster may set it. A plan still changes this namespace alone.
+	// +optional
+	Scope *Scope `json:"scope,omitempty"`
+
+	// diagnosticTargets name more things to read. Each must belong to a namespace in scope,
+	// by the operator's configuration; one that does not is recorded as a gap.
+	// +optional
+	DiagnosticTargets DiagnosticTargets `json:"diagnosticTargets,omitzero"`
+
+	// evidencePaths grant the reading of repository files or ConfigMaps as evidence.
+	// +kubebuilder:validation:MaxItems=16
+	// +listType=atomic
+	// +optional
+	EvidencePaths []EvidencePath `json:"evidencePaths,omitempty"`
+}
+
+// Alert is one alert as a monitoring system reported it.
+type Alert struct {
+	// fingerprint identifies the alert by its labels. It recurs in later episodes.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=64
+	Fingerprint string `json:"fingerprint"`
+
+	// name is the name of the alerting rule.
+	// +kubebuilder:validation:MaxLength=256
+	// +optional
+	Name string `json:"name,omitempty"`
+
+	// summary is the alert's own description.
+	// +kubebuilder:validation:MaxLength=1024
+	// +optional
+	Summary string `json:"summary,omitempty"`
+
+	// severity is the alert's own severity.
+	// +optional
+	Severity Severity `json:"severity,omitempty"`
+
+	// labels are the alert's labels.
+	// +kubebuilder:validation:MaxProperties=32
+	// +optional
+	Labels map[string]LabelValue `json:"labels,omitempty"`
+
+	// startedAt is when the alert began to fire.
+	// +optional
+	StartedAt *metav1.Time `json:"startedAt,omitempty"`
+
+	// resolvedAt is when the alert stopped firing. It is absent while the alert fires.
+	// +optional
+	ResolvedAt *metav1.Time `json:"resolvedAt,omitempty"`
+}
+
+// LabelValue is the value of an alert's label. Unlike a Kubernetes label's, it is free text.
+// +kubebuilder:validation:MaxLength=256
+type LabelValue string
+
+// Scope names the namespaces that are read besides the Investigation's own.
+type Scope struct {
+	// namespaces are read as well.
+	// +kubebuilder:validation:MaxItems=32
+	// +kubebuilder:validation:items:MaxLength=63
+	// +kubebuilder:validation:items:Pattern=`^[a-z0-9]([-a-z0-9]*[a-z0-9])?$`
+	// +listType=set
+	// +optional
+	Namespaces []string `json:"namespaces,omitempty"`
+
+	// allNamespaces reads the whole cluster.
+	// +optional
+	AllNamespaces bool `json:"allNamespaces,omitempty"`
+}
+
+// DiagnosticTargets name things outside the Kubernetes objects to read.
+type DiagnosticTargets struct {
+	// argoApplications are names of Argo CD Applications whose state and syncs are read.
+	// +kubebuilder:validation:MaxItems=16
+	// +kubebuilder:validation:items:MaxLength=253
+	// +listType=set
+	// +optional
+	ArgoApplications []string `json:"argoApplications,omitempty"`
+
+	// prometheusQueries are PromQL queries to run. They are held to the namespaces in scope.
+	// +kubebuilder:validation:MaxItems=16
+	// +kubebuilder:validation:items:MaxLength=2048
+	// +listType=set
+	// +optional
+	PrometheusQueries []string `json:"prometheusQueries,omitempty"`
+
+	// healthCheckURLs are fetched with GET. Each must match the operator's allow-list.
+	// +kubebuilder:validation:MaxItems=16
+	// +kubebuilder:validation:items:MaxLength=2048
+	// +listType=set
+	// +optional
+	HealthCheckURLs []string `json:"healthCheckURLs,omitempty"`
+
+	// repositories are Gitea or GitHub repositories, as owner/name, whose recent commits are read.
+	// +kubebuilder:validation:MaxItems=16
+	// +kubebuilder:validation:items:MaxLength=253
+	// +listType=set
+	// +optional
+	Repositories []string `json:"repositories,omitempty"`
+}
+
+// EvidencePath grants the reading of one repository path or one ConfigMap.
+//
+// +kubebuilder:validation:XValidation:rule="has(self.configMap) ? !has(self.repository) && !has(self.path) : has(self.repository) && has(self.path)",message="give either configMap, or repository and path"
+type EvidencePath struct {
+	// repository is a Gitea or GitHub repository, as owner/name.
+	// +kubebuilder:validation:MaxLength=253
+	// +optional
+	Repository string `json:"repository,omitempty"`
+
+	// path is a file or folder in the repository.
+	// +kubebuilder:validation:MaxLength=1024
+	// +optional
+	Path string `json:"path,omitempty"`
+
+	// configMap is the name of a ConfigMap in the Investigation's namespace.
+	// +kubebuilder:validation:MaxLength=253
+	// +optional
+	ConfigMap string `json:"configMap,omitempty"`
+}
+
+// InvestigationList is a list of Investigations.
+//
+// +kubebuilder:object:root=true
+type InvestigationList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+	Items           []Investigation `json:"items"`
+}

@@ -1,0 +1,84 @@
+package v1alpha1
+
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+// Postmortem is the blameless record of an incident. The investigator writes it on recovery,
+// and it outlives its Investigation.
+//
+// +kubebuilder:object:root=true
+// +kubebuilder:resource:categories=inquest
+// +kubebuilder:printcolumn:name="Subject",type=string,JSONPath=`.spec.rootCause.subject.name`
+// +kubebuilder:printcolumn:name="Cause",type=string,JSONPath=`.spec.rootCause.cause`
+// +kubebuilder:printcolumn:name="Recovered in",type=string,JSONPath=`.spec.timeToRecover`
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
+type Postmortem struct {
+	metav1.TypeMeta `json:",inline"`
+	// metadata is the standard object metadata.
+	// +optional
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	// spec is the record. People may edit it; the investigator does not write it again.
+	Spec PostmortemSpec `json:"spec"`
+}
+
+// PostmortemSpec is the record of an incident.
+type PostmortemSpec struct {
+	// investigation is the name of the Investigation, which may since have been deleted.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=253
+	Investigation string `json:"investigation"`
+
+	// title is the Investigation's title.
+	// +kubebuilder:validation:MaxLength=256
+	Title string `json:"title"`
+
+	// severity is the highest that the incident reached.
+	// +optional
+	Severity Severity `json:"severity,omitempty"`
+
+	// rootCause is the cause with its proof, the change that introduced it, and who else was hit.
+	// +optional
+	RootCause *Hypothesis `json:"rootCause,omitempty"`
+
+	// resolution says what was done.
+	// +kubebuilder:validation:MaxLength=1024
+	// +optional
+	Resolution string `json:"resolution,omitempty"`
+
+	// timeline lists what happened, oldest first.
+	// +kubebuilder:validation:MaxItems=64
+	// +listType=atomic
+	// +optional
+	Timeline []TimelineEntry `json:"timeline,omitempty"`
+
+	// timeToDiagnose runs from the creation of the Investigation to its diagnosis.
+	// +optional
+	TimeToDiagnose *metav1.Duration `json:"timeToDiagnose,omitempty"`
+
+	// timeToApprove runs from the diagnosis to the approval. It is absent when there was none.
+	// +optional
+	TimeToApprove *metav1.Duration `json:"timeToApprove,omitempty"`
+
+	// timeToRecover runs from the creation of the Investigation to the verified recovery.
+	// +optional
+	TimeToRecover *metav1.Duration `json:"timeToRecover,omitempty"`
+}
+
+// TimelineEntry is one thing that happened.
+type TimelineEntry struct {
+	// at is when it happened.
+	At metav1.Time `json:"at"`
+
+	// event says what happened.
+	// +kubebuilder:validation:MaxLength=512
+	Event string `json:"event"`
+}
+
+// PostmortemList is a list of Postmortems.
+//
+// +kubebuilder:object:root=true
+type PostmortemList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+	Items           []Postmortem `json:"items"`
+}

@@ -1,0 +1,209 @@
+package v1alpha1
+
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+// RemediationPlan proposes a fix as typed steps. It changes nothing by itself: a step runs only
+// under an Approval that names the plan's digest.
+//
+// +kubebuilder:object:root=true
+// +kubebuilder:subresource:status
+// +kubebuilder:resource:categories=inquest,shortName=rplan
+// +kubebuilder:printcolumn:name="Approvable",type=string,JSONPath=`.status.conditions[?(@.type=="Approvable")].status`
+// +kubebuilder:printcolumn:name="Reason",type=string,JSONPath=`.status.conditions[?(@.type=="Approvable")].reason`
+// +kubebuilder:printcolumn:name="Summary",type=string,JSONPath=`.spec.summary`
+// +kubebuilder:printcolumn:name="Digest",type=string,JSONPath=`.status.digest`,priority=1
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
+type RemediationPlan struct {
+	metav1.TypeMeta `json:",inline"`
+	// metadata is the standard object metadata.
+	// +optional
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	// spec is the proposal. It cannot change.
+	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="a plan's spec cannot change; propose another plan"
+	Spec RemediationPlanSpec `json:"spec"`
+
+	// status is the preview and the receipts. Only the executor writes it.
+	// +optional
+	Status RemediationPlanStatus `json:"status,omitzero"`
+}
+
+// RemediationPlanSpec is a proposal.
+type RemediationPlanSpec struct {
+	// investigation is the name of the Investigation whose cause the plan is to cure.
+	// +kubebuilder:validation:MaxLength=253
+	// +optional
+	Investigation string `json:"investigation,omitempty"`
+
+	// summary says what the plan does, in the proposer's words. The diff in the status is what counts.
+	// +kubebuilder:validation:MaxLength=512
+	// +optional
+	Summary string `json:"summary,omitempty"`
+
+	// steps run in this order, and stop at the first failure.
+	// +kubebuilder:validation:MinItems=1
+	// +kubebuilder:validation:MaxItems=8
+	// +kubebuilder:validation:XValidation:rule="self.all(a, self.exists_one(b, a.id == b.id))",message="step ids must differ"
+	// +listType=atomic
+	Steps []Step `json:"steps"`
+}
+
+// Operation is the type of a step.
+// +kubebuilder:validation:Enum=Rollback
+type Operation string
+
+// The operations.
+const (
+	OperationRollback Operation = "Rollback"
+)
+
+// Step is one typed, reversible change to one object.
+//
+// +kubebuilder:validation:XValidation:rule="(self.operation == 'Rollback') == has(self.rollback)",message="rollback goes with the operation Rollback"
+type Step struct {
+	// id is the name by which an Approval lists the step.
+	// +kubebuilder:validation:MaxLength=63
+	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$`
+	ID string `json:"id"`
+
+	// operation is the type of change. The field of the same name holds its arguments.
+	Operation Operation `json:"operation"`
+
+	// target is the object to change, in the plan's namespace.
+	Target LocalReference `json:"target"`
+
+	// risk says what could go wrong, in the proposer's words.
+	// +kubebuilder:validation:MaxLength=512
+	// +optional
+	Risk string `json:"risk,omitempty"`
+
+	// rollback puts back a pod template from the target's own history.
+	// +optional
+	Rollback *Rollback `json:"rollback,omitempty"`
+}
+
+// Rollback pins a pod template. The plan holds its digest and not the template, which may contain secrets.
+type Rollback struct {
+	// revision is the number that the template had when it was proposed. It is for people:
+	// Kubernetes renumbers revisions, so the executor goes by templateDigest.
+	// +kubebuilder:validation:Minimum=0
+	// +optional
+	Revision int64 `json:"revision,omitempty"`
+
+	// templateDigest is the SHA-256 of the template. The executor takes the template from a
+	// revision that the target owns, and does nothing if none matches.
+	// +kubebuilder:validation:MaxLength=64
+	// +kubebuilder:validation:Pattern=`^[0-9a-f]{64}$`
+	TemplateDigest string `json:"templateDigest"`
+}
+
+// RemediationPlanStatus is the executor's preview of a plan, and its record of what it did.
+type RemediationPlanStatus struct {
+	// digest is what an Approval must name. It is a SHA-256 over the plan's UID, its steps, and each
+	// target's UID and the fields that its step depends on. Once set it never changes.
+	// +kubebuilder:validation:MaxLength=64
+	// +optional
+	Digest string `json:"digest,omitempty"`
+
+	// steps hold the preview and the receipt of each step, in the order of the spec.
+	// +kubebuilder:validation:MaxItems=8
+	// +listType=map
+	// +listMapKey=id
+	// +optional
+	Steps []StepStatus `json:"steps,omitempty"`
+
+	// conditions are Approvable (an Approval would be acted on now) and Applied (a change was made).
+	// +kubebuilder:validation:MaxItems=8
+	// +listType=map
+	// +listMapKey=type
+	// +optional
+	Conditions []metav1.Condition `json:"conditions,omitempty"`
+}
+
+// StepStatus is the preview and the receipt of one step.
+type StepStatus struct {
+	// id is the step's id.
+	// +kubebuilder:validation:MaxLength=63
+	ID string `json:"id"`
+
+	// diff is what the step would change, as a unified diff, redacted.
+	// +kubebuilder:validation:MaxLength=32768
+	// +optional
+	Diff string `json:"diff,omitempty"`
+
+	// serverDryRun is true when the diff comes from a dry run on the API server. It is false when
+	// the namespace has not opted in to changes, and the executor computed the diff itself.
+	// +optional
+	ServerDryRun bool `json:"serverDryRun,omitempty"`
+
+	// before is a SHA-256 over the target's UID and the fields that the step depends on, at the preview.
+	// +kubebuilder:validation:MaxLength=64
+	// +optional
+	Before string `json:"before,omitempty"`
+
+	// receipt records the attempt to run the step. There is at most one.
+	// +optional
+	Receipt *Receipt `json:"receipt,omitempty"`
+}
+
+// StepResult says how an attempt to run a step ended.
+// +kubebuilder:validation:Enum=Intended;Applied;Failed
+type StepResult string
+
+// A receipt is Intended before the write, and Applied or Failed after it.
+const (
+	StepIntended StepResult = "Intended"
+	StepApplied  StepResult = "Applied"
+	StepFailed   StepResult = "Failed"
+)
+
+// Receipt records who had which change made, and when.
+type Receipt struct {
+	// result is Intended just before the write, so that a crash neither loses nor repeats it, and
+	// then Applied or Failed.
+	Result StepResult `json:"result"`
+
+	// approval is the name of the Approval that allowed the step.
+	// +kubebuilder:validation:MaxLength=253
+	Approval string `json:"approval"`
+
+	// approvalUID is that Approval's UID.
+	// +kubebuilder:validation:MaxLength=64
+	ApprovalUID string `json:"approvalUID"`
+
+	// approvers are the users who approved the step.
+	// +kubebuilder:validation:MaxItems=4
+	// +kubebuilder:validation:items:MaxLength=512
+	// +listType=atomic
+	Approvers []string `json:"approvers"`
+
+	// approvedAt is when the Approval was created.
+	ApprovedAt metav1.Time `json:"approvedAt"`
+
+	// startedAt is when the executor recorded its intent.
+	StartedAt metav1.Time `json:"startedAt"`
+
+	// finishedAt is when the executor learned the result.
+	// +optional
+	FinishedAt *metav1.Time `json:"finishedAt,omitempty"`
+
+	// fields are the values before and after the change, redacted. The step's diff has them uncut.
+	// +kubebuilder:validation:MaxItems=16
+	// +listType=atomic
+	// +optional
+	Fields []FieldChange `json:"fields,omitempty"`
+
+	// message says what was done, or why it failed.
+	// +kubebuilder:validation:MaxLength=1024
+	// +optional
+	Message string `json:"message,omitempty"`
+}
+
+// RemediationPlanList is a list of RemediationPlans.
+//
+// +kubebuilder:object:root=true
+type RemediationPlanList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+	Items           []RemediationPlan `json:"items"`
+}

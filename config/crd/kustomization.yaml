@@ -1,0 +1,8 @@
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources:
+  - bases/inquest.dev_approvals.yaml
+  - bases/inquest.dev_evidence.yaml
+  - bases/inquest.dev_investigations.yaml
+  - bases/inquest.dev_postmortems.yaml
+  - bases/inquest.dev_remediationplans.yaml
