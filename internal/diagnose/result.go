@@ -1,0 +1,57 @@
+// Package diagnose turns evidence into ranked hypotheses. It does no I/O.
+package diagnose
+
+import (
+	"time"
+
+	"inquest.dev/inquest/api/v1alpha1"
+	"inquest.dev/inquest/internal/evidence"
+)
+
+// Threshold is the confidence below which an outcome is inconclusive.
+const Threshold = 0.7
+
+// Cause is the code of a root cause. The codes are API: add to them, never rename one.
+type Cause string
+
+// Result is a diagnosis. Its JSON form is the output of `inquest diagnose -o json`.
+type Result struct {
+	Outcome v1alpha1.Outcome `json:"outcome"`
+	// Summary is the answer in a sentence or two, whatever the outcome.
+	Summary    string    `json:"summary"`
+	CapturedAt time.Time `json:"capturedAt"`
+	Namespaces []string  `json:"namespaces"`
+	// Hypotheses come best first. The list is empty, never null, when there are none.
+	Hypotheses []Hypothesis    `json:"hypotheses"`
+	RuledOut   []RuledOut      `json:"ruledOut,omitempty"`
+	Gaps       []*evidence.Gap `json:"gaps,omitempty"`
+}
+
+// Hypothesis is one possible cause, with its proof.
+type Hypothesis struct {
+	Cause Cause `json:"cause"`
+	// Confidence runs from 0 to 1.
+	Confidence float64      `json:"confidence"`
+	Summary    string       `json:"summary"`
+	Subject    evidence.Ref `json:"subject"`
+	// Container is the subject's container that is at fault, when it is one.
+	Container string `json:"container,omitempty"`
+	// Citations come most telling first. Each has been checked against the evidence.
+	Citations   []v1alpha1.Citation `json:"citations"`
+	Change      *Change             `json:"change,omitempty"`
+	BlastRadius []evidence.Ref      `json:"blastRadius,omitempty"`
+	NextSteps   []string            `json:"nextSteps,omitempty"`
+}
+
+// Change is the change that introduced a fault.
+type Change struct {
+	Type            evidence.ChangeType `json:"type"`
+	v1alpha1.Change `json:",inline"`
+}
+
+// RuledOut is a family of causes that was checked and is not at fault.
+type RuledOut struct {
+	Family string `json:"family"`
+	// Reason says what was seen that excludes it.
+	Reason string `json:"reason"`
+}

@@ -1,0 +1,191 @@
+// Package evidence reads the world for a diagnosis: typed, bounded, redacted, and citable by id.
+package evidence
+
+import (
+	"time"
+
+	"inquest.dev/inquest/api/v1alpha1"
+)
+
+// Ref names a Kubernetes object.
+type Ref = v1alpha1.ObjectReference
+
+// Request says what to read.
+type Request struct {
+	// Namespace is the home of the request. It is empty when only Spec.Scope says where to look.
+	Namespace string
+	// Spec carries the target, the symptoms, the wider scope and the other intake fields.
+	Spec v1alpha1.InvestigationSpec
+}
+
+// Bundle is everything that was read for one diagnosis. All of it is redacted.
+type Bundle struct {
+	// CapturedAt is "now" for the diagnosis.
+	CapturedAt time.Time
+	// Namespaces are those in scope. Objects from others are there only to explain them.
+	Namespaces []string
+	// Target is where the diagnosis starts; nil means all of Namespaces.
+	Target           *Ref
+	Symptoms         []string
+	AffectedServices []string
+
+	Objects Objects
+	Logs    []*Log
+	Changes []*Change
+	Calls   []*Call
+	Series  []*Series
+	Checks  []*Check
+	Gaps    []*Gap
+
+	index index
+}
+
+// Log is the output of one run of one container.
+type Log struct {
+	Pod       Ref
+	Container string
+	// Previous is true for the run before the present one.
+	Previous bool
+	// Lines are the newest lines, oldest first.
+	Lines []Line
+	// Patterns condense Lines, in order of first appearance.
+	Patterns []Pattern
+	// Truncated is true when older lines were left out.
+	Truncated bool
+}
+
+// Line is one line of a log, without the kubelet's timestamp.
+type Line struct {
+	// At is zero when neither the kubelet nor the line gives a time.
+	At   time.Time
+	Text string
+}
+
+// Level is how serious a log line says it is.
+type Level int
+
+// The levels, least serious first. A line that states none is LevelUnknown.
+const (
+	LevelUnknown Level = iota
+	LevelDebug
+	LevelInfo
+	LevelWarn
+	LevelError
+	LevelFatal
+)
+
+// Pattern stands for log entries that differ only in times, ids and counts. Entries that name
+// different hosts, ports or status codes are different patterns.
+type Pattern struct {
+	// Sample is the newest entry as it was written. A stack trace is one entry of many lines.
+	Sample string
+	// Message is the sample's human part: for JSON and logfmt, its message and error fields, unescaped.
+	Message     string
+	Level       Level
+	Stack       bool
+	Count       int
+	First, Last time.Time
+	// LastLine is the index in Log.Lines at which the newest entry starts.
+	LastLine int
+}
+
+// ChangeType says what sort of thing was done.
+type ChangeType string
+
+// The types of change.
+const (
+	ChangeRollout ChangeType = "rollout"
+	ChangeConfig  ChangeType = "config"
+	ChangeScale   ChangeType = "scale"
+	ChangeSync    ChangeType = "sync"
+	ChangeCommit  ChangeType = "commit"
+)
+
+// Change is something that was done to an object.
+type Change struct {
+	Type ChangeType
+	// Subject is the workload that was rolled out, scaled or synced, or the ConfigMap that was edited.
+	Subject Ref
+	// At is zero, and By empty, when unknown.
+	At      time.Time
+	By      string
+	Summary string
+	// FromRevision and ToRevision are set for a rollout.
+	FromRevision, ToRevision int64
+	// Fields of a rollout have paths from the pod template, such as spec.containers[web].image.
+	Fields []v1alpha1.FieldChange
+	// Behind are the syncs and commits that brought this change.
+	Behind []*Change
+}
+
+// Call says that a workload talks, or is set up to talk, to an address.
+type Call struct {
+	Caller Ref
+	Host   string
+	// Port is zero when the address has none.
+	Port int32
+	// Service is the Service that Host names, or nil.
+	Service *Ref
+	// Setting is the variable, flag or key that holds the address. It is empty for one seen in a log.
+	Setting string
+	// Origin is the object or *Log in which Quote, the text with the address, stands.
+	Origin Piece
+	Quote  string
+}
+
+// Series is one signal of one workload or Node over time.
+type Series struct {
+	// Signal is a name such as cpu_cores or latency_p90_seconds.
+	Signal string
+	// Namespace and Workload are set, or else Node.
+	Namespace, Workload, Node string
+	// Points come oldest first, and hold no NaN or infinity.
+	Points []Point
+}
+
+// Point is one sample of a Series.
+type Point struct {
+	At    time.Time `json:"at"`
+	Value float64   `json:"value"`
+}
+
+// CheckType says what an Investigation asked to have read.
+type CheckType string
+
+// The types of check.
+const (
+	CheckHealthURL CheckType = "health"
+	CheckQuery     CheckType = "query"
+	CheckFile      CheckType = "file"
+)
+
+// Check is the answer from a health URL, a PromQL query or a granted path.
+type Check struct {
+	Type CheckType
+	// Name is the URL, the query or the path.
+	Name string
+	// OK is true for a 2xx reply, a query that gave data, or a file that was read.
+	OK     bool
+	Result string
+}
+
+// GapType says why something was not read.
+type GapType string
+
+// The types of gap. Only GapSetupRequired is compatible with a healthy outcome.
+const (
+	GapFailed        GapType = "failed"
+	GapTruncated     GapType = "truncated"
+	GapSetupRequired GapType = "setup_required"
+)
+
+// Gap is something that was not read, or not whole.
+type Gap struct {
+	Type GapType `json:"type"`
+	// Source is a resource such as "pods", or "logs", or an integration such as "prometheus".
+	Source string `json:"source"`
+	// Namespace is empty when the gap is not one namespace's.
+	Namespace string `json:"namespace,omitempty"`
+	// Message gives the reason, or how to set the integration up.
+	Message string `json:"message"`
+}

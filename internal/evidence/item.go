@@ -1,0 +1,52 @@
+package evidence
+
+import (
+	"strconv"
+	"strings"
+
+	"inquest.dev/inquest/api/v1alpha1"
+)
+
+// Piece is anything in a Bundle that can be cited: an Object, *Log, *Change, *Call, *Series, *Check or *Gap.
+type Piece any
+
+// Item is a Piece as text. It is what is stored, and what a quote is checked against.
+type Item struct {
+	ID string `json:"id"`
+	// Type is object, event, log, change, call, series, health, query, file, gap or setup_required.
+	Type    string `json:"type"`
+	Title   string `json:"title"`
+	Subject *Ref   `json:"subject,omitempty"`
+	Text    string `json:"text"`
+}
+
+// index numbers pieces as they are first asked for, so that only what is used is rendered.
+type index struct {
+	byPiece map[Piece]*Item
+	byID    map[string]*Item
+}
+
+// Item gives a piece its id, and its text. It is not safe for concurrent use.
+func (b *Bundle) Item(piece Piece) *Item {
+	if item, ok := b.index.byPiece[piece]; ok {
+		return item
+	}
+	if b.index.byPiece == nil {
+		b.index = index{byPiece: map[Piece]*Item{}, byID: map[string]*Item{}}
+	}
+	item := render(piece)
+	item.ID = "e" + strconv.Itoa(len(b.index.byID)+1)
+	b.index.byPiece[piece], b.index.byID[item.ID] = item, item
+	return item
+}
+
+// Cite quotes a piece. It reports false when the piece does not hold the quote.
+func (b *Bundle) Cite(piece Piece, quote string) (v1alpha1.Citation, bool) {
+	item := b.Item(piece)
+	return v1alpha1.Citation{Evidence: item.ID, Source: item.Title, Quote: quote}, item.Holds(quote)
+}
+
+// Holds reports whether the item contains the quote, to the letter.
+func (i *Item) Holds(quote string) bool {
+	return strings.TrimSpace(quote) != "" && strings.Contains(i.Text, quote)
+}

@@ -1,0 +1,80 @@
+package evidence
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+)
+
+func render(piece Piece) *Item {
+	switch p := piece.(type) {
+	case *corev1.Event:
+		about := Ref{Kind: p.InvolvedObject.Kind, Namespace: p.InvolvedObject.Namespace, Name: p.InvolvedObject.Name}
+		return &Item{Type: "event", Title: "event of " + about.String(), Subject: &about, Text: lines(Fields(p))}
+	case Object:
+		ref := RefOf(p)
+		return &Item{Type: "object", Title: ref.String(), Subject: &ref, Text: lines(Fields(p))}
+	case *Log:
+		return &Item{Type: "log", Title: p.title(), Subject: &p.Pod, Text: lines(p.Patterns)}
+	case *Change:
+		return &Item{Type: "change", Title: fmt.Sprintf("%s of %s", p.Type, p.Subject), Subject: &p.Subject, Text: p.String()}
+	case *Call:
+		return &Item{Type: "call", Title: fmt.Sprintf("call from %s to %s", p.Caller, p.Host), Subject: &p.Caller, Text: p.Quote}
+	case *Series:
+		return &Item{Type: "series", Title: p.Signal + " of " + p.Workload + p.Node, Text: lines(p.Points)}
+	case *Check:
+		return &Item{Type: string(p.Type), Title: p.Name, Text: p.Result}
+	case *Gap:
+		if p.Type == GapSetupRequired {
+			return &Item{Type: string(p.Type), Title: p.Source, Text: p.Message}
+		}
+		return &Item{Type: "gap", Title: p.Source, Text: p.Message}
+	default:
+		panic(fmt.Sprintf("evidence: a %T cannot be cited", piece))
+	}
+}
+
+func lines[T fmt.Stringer](entries []T) string {
+	var text strings.Builder
+	for _, entry := range entries {
+		text.WriteString(entry.String())
+		text.WriteByte('\n')
+	}
+	return text.String()
+}
+
+func (l *Log) title() string {
+	if l.Previous {
+		return fmt.Sprintf("previous log of %s/%s", l.Pod.Name, l.Container)
+	}
+	return fmt.Sprintf("log of %s/%s", l.Pod.Name, l.Container)
+}
+
+func (p Pattern) String() string {
+	if p.Last.IsZero() {
+		return fmt.Sprintf("[%dx] %s", p.Count, p.Sample)
+	}
+	return fmt.Sprintf("[%dx, %s to %s] %s", p.Count, stamp(p.First), stamp(p.Last), p.Sample)
+}
+
+func (p Point) String() string { return fmt.Sprintf("%s %.4g", stamp(p.At), p.Value) }
+
+func (c *Change) String() string {
+	var text strings.Builder
+	text.WriteString(c.Summary + "\n")
+	if !c.At.IsZero() {
+		fmt.Fprintf(&text, "at: %s\n", stamp(c.At))
+	}
+	if c.By != "" {
+		fmt.Fprintf(&text, "by: %s\n", c.By)
+	}
+	for _, field := range c.Fields {
+		fmt.Fprintf(&text, "%s: %q -> %q\n", field.Path, field.Before, field.After)
+	}
+	text.WriteString(lines(c.Behind))
+	return text.String()
+}
+
+func stamp(t time.Time) string { return t.UTC().Format(time.RFC3339) }
