@@ -93,6 +93,11 @@ type InvestigationStatus struct {
 	// +optional
 	Plan string `json:"plan,omitempty"`
 
+	// proposals counts the plans that have been proposed. A plan is replaced when its target changes.
+	// +kubebuilder:validation:Minimum=0
+	// +optional
+	Proposals int32 `json:"proposals,omitempty"`
+
 	// recovery shows the checks that decide the Recovered condition.
 	// +optional
 	Recovery *Recovery `json:"recovery,omitempty"`
@@ -215,6 +220,11 @@ type Recovery struct {
 	// passingSince is when all checks began to pass without a break. It is absent while one fails.
 	// +optional
 	PassingSince *metav1.Time `json:"passingSince,omitempty"`
+
+	// restarts is how often the subject's containers had restarted at the latest check.
+	// +kubebuilder:validation:Minimum=0
+	// +optional
+	Restarts int32 `json:"restarts,omitempty"`
 
 	// checks are the latest results.
 	// +kubebuilder:validation:MaxItems=16

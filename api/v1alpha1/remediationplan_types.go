@@ -163,22 +163,16 @@ type Receipt struct {
 	// then Applied or Failed.
 	Result StepResult `json:"result"`
 
-	// approval is the name of the Approval that allowed the step.
-	// +kubebuilder:validation:MaxLength=253
-	Approval string `json:"approval"`
-
-	// approvalUID is that Approval's UID.
-	// +kubebuilder:validation:MaxLength=64
-	ApprovalUID string `json:"approvalUID"`
-
-	// approvers are the users who approved the step.
+	// approvals are the Approvals that allowed the step.
 	// +kubebuilder:validation:MaxItems=4
-	// +kubebuilder:validation:items:MaxLength=512
 	// +listType=atomic
-	Approvers []string `json:"approvers"`
+	Approvals []ApprovalRecord `json:"approvals"`
 
-	// approvedAt is when the Approval was created.
-	ApprovedAt metav1.Time `json:"approvedAt"`
+	// targetVersion is the target's generation, or else its resourceVersion, just before the write.
+	// The write is never made to any other version.
+	// +kubebuilder:validation:MaxLength=64
+	// +optional
+	TargetVersion string `json:"targetVersion,omitempty"`
 
 	// startedAt is when the executor recorded its intent.
 	StartedAt metav1.Time `json:"startedAt"`
@@ -197,6 +191,34 @@ type Receipt struct {
 	// +kubebuilder:validation:MaxLength=1024
 	// +optional
 	Message string `json:"message,omitempty"`
+}
+
+// ApprovalRecord keeps the facts of an Approval, which may since have been deleted.
+type ApprovalRecord struct {
+	// name is the Approval's name.
+	// +kubebuilder:validation:MaxLength=253
+	Name string `json:"name"`
+
+	// uid is the Approval's UID.
+	// +kubebuilder:validation:MaxLength=64
+	UID string `json:"uid"`
+
+	// approver is the user who created it.
+	// +kubebuilder:validation:MaxLength=512
+	Approver string `json:"approver"`
+
+	// createdAt is when it was created.
+	CreatedAt metav1.Time `json:"createdAt"`
+}
+
+// Step returns the status of the step with that id, or nil before the preview.
+func (s *RemediationPlanStatus) Step(id string) *StepStatus {
+	for i := range s.Steps {
+		if s.Steps[i].ID == id {
+			return &s.Steps[i]
+		}
+	}
+	return nil
 }
 
 // RemediationPlanList is a list of RemediationPlans.

@@ -581,6 +581,12 @@ spec:
                   written.
                 maxLength: 253
                 type: string
+              proposals:
+                description: proposals counts the plans that have been proposed. A
+                  plan is replaced when its target changes.
+                format: int32
+                minimum: 0
+                type: integer
               recovery:
                 description: recovery shows the checks that decide the Recovered condition.
                 properties:
@@ -613,6 +619,12 @@ spec:
                       a break. It is absent while one fails.
                     format: date-time
                     type: string
+                  restarts:
+                    description: restarts is how often the subject's containers had
+                      restarted at the latest check.
+                    format: int32
+                    minimum: 0
+                    type: integer
                 type: object
               ruledOut:
                 description: ruledOut says what was checked and is not the cause.

@@ -249,24 +249,35 @@ spec:
                       description: receipt records the attempt to run the step. There
                         is at most one.
                       properties:
-                        approval:
-                          description: approval is the name of the Approval that allowed
-                            the step.
-                          maxLength: 253
-                          type: string
-                        approvalUID:
-                          description: approvalUID is that Approval's UID.
-                          maxLength: 64
-                          type: string
-                        approvedAt:
-                          description: approvedAt is when the Approval was created.
-                          format: date-time
-                          type: string
-                        approvers:
-                          description: approvers are the users who approved the step.
+                        approvals:
+                          description: approvals are the Approvals that allowed the
+                            step.
                           items:
-                            maxLength: 512
-                            type: string
+                            description: ApprovalRecord keeps the facts of an Approval,
+                              which may since have been deleted.
+                            properties:
+                              approver:
+                                description: approver is the user who created it.
+                                maxLength: 512
+                                type: string
+                              createdAt:
+                                description: createdAt is when it was created.
+                                format: date-time
+                                type: string
+                              name:
+                                description: name is the Approval's name.
+                                maxLength: 253
+                                type: string
+                              uid:
+                                description: uid is the Approval's UID.
+                                maxLength: 64
+                                type: string
+                            required:
+                            - approver
+                            - createdAt
+                            - name
+                            - uid
+                            type: object
                           maxItems: 4
                           type: array
                           x-kubernetes-list-type: atomic
@@ -320,11 +331,14 @@ spec:
                             intent.
                           format: date-time
                           type: string
+                        targetVersion:
+                          description: |-
+                            targetVersion is the target's generation, or else its resourceVersion, just before the write.
+                            The write is never made to any other version.
+                          maxLength: 64
+                          type: string
                       required:
-                      - approval
-                      - approvalUID
-                      - approvedAt
-                      - approvers
+                      - approvals
                       - result
                       - startedAt
                       type: object
