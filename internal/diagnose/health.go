@@ -1,0 +1,81 @@
+package diagnose
+
+import (
+	"fmt"
+	"slices"
+
+	"inquest.dev/inquest/internal/evidence"
+)
+
+// doubt says why the focus cannot be called healthy, or is empty.
+func (s *scene) doubt(f *focus) string {
+	if f.missing {
+		return fmt.Sprintf("%s was not found", f.target)
+	}
+	for _, w := range f.own {
+		if trouble := s.trouble(w); trouble != "" {
+			return fmt.Sprintf("%s %s", w.ref, trouble)
+		}
+	}
+	for _, w := range s.workloads {
+		if f.near[w] && w.down() {
+			return fmt.Sprintf("%s, on which %s depends, has no ready pod", w.ref, f.target)
+		}
+	}
+	if check := first(s.Checks, func(c *evidence.Check) bool { return c.Type == evidence.CheckHealthURL && !c.OK }); check != nil {
+		return fmt.Sprintf("The health check of %s fails", check.Name)
+	}
+	if gap := first(s.Gaps, func(gap *evidence.Gap) bool { return gap.Type != evidence.GapSetupRequired }); gap != nil {
+		return fmt.Sprintf("Not everything could be read (%s: %s)", gap.Source, gap.Message)
+	}
+	if f.target == nil && len(s.Symptoms) > 0 {
+		return "The workloads look well, yet symptoms were reported"
+	}
+	return ""
+}
+
+// trouble says what is amiss with a workload, or is empty. A rollout that is under way is not amiss.
+func (s *scene) trouble(w *workload) string {
+	for _, p := range w.suspects {
+		if c := first(p.containers, (*container).crashing); c != nil {
+			return fmt.Sprintf("has a container, %s, that keeps failing", c.Name)
+		}
+		if p.overdue() && (!w.batch() || p.Status.Phase == "Pending") {
+			return fmt.Sprintf("has a pod, %s, that is not ready", p.Name)
+		}
+	}
+	switch {
+	case w.object != nil && w.object.GetDeletionTimestamp() != nil:
+		return ""
+	case w.down():
+		return "has no ready pod"
+	case slices.ContainsFunc(w.pods, func(p *pod) bool { return p.live() && s.stranded(p) }):
+		return "has a pod on a Node that is not ready"
+	case w.lacksPods() && !s.inMotion(w):
+		return "has fewer pods than it should"
+	}
+	if c := first(w.complaints, (*complaint).alarming); c != nil {
+		return "keeps logging " + (&remark{c.log, headline(c.pattern)}).String()
+	}
+	return ""
+}
+
+// inMotion reports whether the workload's controller has acted a moment ago, and may not be done.
+func (s *scene) inMotion(w *workload) bool {
+	return w.maker != nil && s.within(settling, w.maker.GetCreationTimestamp().Time) ||
+		slices.ContainsFunc(w.pods, func(p *pod) bool { return p.age() < startAllowance || p.DeletionTimestamp != nil })
+}
+
+// alarming reports whether a complaint forbids "healthy": an error that repeats, and that a
+// Service's recovery has not overtaken.
+func (c *complaint) alarming() bool {
+	if c.pattern.Level < evidence.LevelError && !c.pattern.Stack || !c.harmful() {
+		return false
+	}
+	for _, callee := range c.container.pod.owner.callees {
+		if slices.ContainsFunc(callee.services, func(svc *service) bool { return svc.serving() && !c.after(svc.servingSince().Add(settling)) }) {
+			return false
+		}
+	}
+	return c.after(c.container.pod.readySince())
+}

@@ -1,0 +1,129 @@
+package diagnose
+
+import (
+	"cmp"
+	"slices"
+
+	"inquest.dev/inquest/internal/evidence"
+)
+
+// find runs every rule, and keeps the surest finding of each cause and subject.
+func (s *scene) find() []*finding {
+	type key struct {
+		cause   Cause
+		subject evidence.Ref
+	}
+	var found []*finding
+	seen := map[key]*finding{}
+	for _, family := range families {
+		for i := range family.Causes {
+			rule := &family.Causes[i]
+			for _, f := range rule.find(s) {
+				f.rule = rule
+				twin := seen[key{rule.Cause, f.subject}]
+				if twin == nil {
+					seen[key{rule.Cause, f.subject}] = f
+					found = append(found, f)
+					continue
+				}
+				if f.confidence > twin.confidence {
+					*twin, *f = *f, *twin
+				}
+				twin.explaining(f.explains...)
+			}
+		}
+	}
+	return found
+}
+
+// dropSymptoms removes the findings that another accounts for: a fallback that has a narrower
+// explanation, and a failure that a broken dependency caused.
+func dropSymptoms(found []*finding) []*finding {
+	explained := map[*workload][]*finding{}
+	for _, f := range found {
+		f.explains = distinct(f.explains)
+		f.victims = slices.Clone(f.explains)
+		for _, w := range f.explains {
+			if f.confidence >= Threshold {
+				explained[w] = append(explained[w], f)
+			}
+		}
+	}
+	return filter(found, func(f *finding) bool {
+		for _, w := range f.explains {
+			if f.rule.Fallback && slices.ContainsFunc(explained[w], func(other *finding) bool { return other.narrowerThan(f) }) {
+				return false
+			}
+		}
+		for _, w := range f.blames {
+			// Two that blame each other are both kept.
+			cause := first(explained[w], func(other *finding) bool { return other != f && !other.contained && !overlap(other.blames, f.explains) })
+			if cause != nil {
+				cause.victims = append(cause.victims, f.explains...)
+				return false
+			}
+		}
+		return true
+	})
+}
+
+func (f *finding) narrowerThan(fallback *finding) bool {
+	return !f.rule.Fallback || f.confidence > fallback.confidence
+}
+
+func overlap(a, b []*workload) bool {
+	return slices.ContainsFunc(a, func(w *workload) bool { return slices.Contains(b, w) })
+}
+
+// reach lists the workloads, and all that the edges lead to from them.
+func reach(from []*workload, edges func(*workload) []*workload) []*workload {
+	reached := distinct(from)
+	seen := map[*workload]bool{}
+	for _, w := range reached {
+		seen[w] = true
+	}
+	for i := 0; i < len(reached); i++ {
+		for _, next := range edges(reached[i]) {
+			if !seen[next] {
+				seen[next] = true
+				reached = append(reached, next)
+			}
+		}
+	}
+	return reached
+}
+
+// spread adds to the victims those who call them.
+func (f *finding) spread() {
+	if f.contained {
+		f.victims = distinct(f.victims)
+		return
+	}
+	f.victims = reach(f.victims, func(w *workload) []*workload { return w.callers })
+}
+
+func compareFindings(a, b *finding) int {
+	return cmp.Or(
+		cmp.Compare(b.confidence, a.confidence),
+		compareBools(a.contained, b.contained),
+		cmp.Compare(len(b.victims), len(a.victims)),
+		compareRefs(a.subject, b.subject),
+	)
+}
+
+// maxPerNamespace bounds the hypotheses of one namespace, so that a storm in one hides no other.
+const maxPerNamespace = 25
+
+func best(found []*finding) []*finding {
+	slices.SortStableFunc(found, compareFindings)
+	count := map[string]int{}
+	found = filter(found, func(f *finding) bool {
+		count[f.subject.Namespace]++
+		return count[f.subject.Namespace] <= maxPerNamespace
+	})
+	for _, f := range found {
+		f.spread()
+	}
+	slices.SortStableFunc(found, compareFindings)
+	return found
+}
