@@ -31,13 +31,15 @@ type Bundle struct {
 
 	Objects Objects
 	Logs    []*Log
+	// Changes come newest first, and those of unknown time last.
 	Changes []*Change
 	Calls   []*Call
 	Series  []*Series
 	Checks  []*Check
 	Gaps    []*Gap
 
-	index index
+	commits []*Commit
+	index   index
 }
 
 // Log is the output of one run of one container.
@@ -104,7 +106,8 @@ const (
 // Change is something that was done to an object.
 type Change struct {
 	Type ChangeType
-	// Subject is the workload that was rolled out, scaled or synced, or the ConfigMap that was edited.
+	// Subject is the workload that was rolled out or scaled, the ConfigMap that was edited, the Argo CD
+	// Application or Flux object that synced, or the Namespace that a commit's repository belongs to.
 	Subject Ref
 	// At is zero, and By empty, when unknown.
 	At      time.Time
@@ -116,6 +119,20 @@ type Change struct {
 	Fields []v1alpha1.FieldChange
 	// Behind are the syncs and commits that brought this change.
 	Behind []*Change
+}
+
+// Commit is a commit in a repository that belongs to a namespace.
+type Commit struct {
+	Namespace string `json:"namespace"`
+	// Repository is owner/name.
+	Repository string    `json:"repository"`
+	SHA        string    `json:"sha"`
+	At         time.Time `json:"at"`
+	Author     string    `json:"author,omitempty"`
+	// Subject is the first line of the message.
+	Subject string `json:"subject"`
+	// PullRequest gives the number, title and address of the pull request that brought the commit.
+	PullRequest string `json:"pullRequest,omitempty"`
 }
 
 // Call says that a workload talks, or is set up to talk, to an address.
@@ -161,12 +178,12 @@ const (
 
 // Check is the answer from a health URL, a PromQL query or a granted path.
 type Check struct {
-	Type CheckType
+	Type CheckType `json:"type"`
 	// Name is the URL, the query or the path.
-	Name string
+	Name string `json:"name"`
 	// OK is true for a 2xx reply, a query that gave data, or a file that was read.
-	OK     bool
-	Result string
+	OK     bool   `json:"ok"`
+	Result string `json:"result"`
 }
 
 // GapType says why something was not read.

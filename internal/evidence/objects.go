@@ -59,4 +59,6 @@ type Objects struct {
 	Events              []*corev1.Event
 	// Custom holds the rest: routes, Argo CD Applications, Flux objects, owners of pods.
 	Custom []*unstructured.Unstructured
+
+	byRef map[Ref]Object
 }

@@ -11,7 +11,7 @@ import (
 func render(piece Piece) *Item {
 	switch p := piece.(type) {
 	case *corev1.Event:
-		about := Ref{Kind: p.InvolvedObject.Kind, Namespace: p.InvolvedObject.Namespace, Name: p.InvolvedObject.Name}
+		about := aboutOf(p)
 		return &Item{Type: "event", Title: "event of " + about.String(), Subject: &about, Text: lines(Fields(p))}
 	case Object:
 		ref := RefOf(p)
@@ -52,11 +52,16 @@ func (l *Log) title() string {
 	return fmt.Sprintf("log of %s/%s", l.Pod.Name, l.Container)
 }
 
+// String holds both the sample and the message, so that either can be quoted.
 func (p Pattern) String() string {
-	if p.Last.IsZero() {
-		return fmt.Sprintf("[%dx] %s", p.Count, p.Sample)
+	text := p.Sample
+	if !strings.Contains(text, p.Message) {
+		text += "\n= " + p.Message
 	}
-	return fmt.Sprintf("[%dx, %s to %s] %s", p.Count, stamp(p.First), stamp(p.Last), p.Sample)
+	if p.Last.IsZero() {
+		return fmt.Sprintf("[%dx] %s", p.Count, text)
+	}
+	return fmt.Sprintf("[%dx, %s to %s] %s", p.Count, stamp(p.First), stamp(p.Last), text)
 }
 
 func (p Point) String() string { return fmt.Sprintf("%s %.4g", stamp(p.At), p.Value) }

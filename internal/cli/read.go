@@ -1,0 +1,136 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"inquest.dev/inquest/api/v1alpha1"
+	"inquest.dev/inquest/internal/evidence"
+)
+
+// readFlags say what to read, and from where.
+type readFlags struct {
+	namespace     string
+	allNamespaces bool
+	snapshot      string
+	kubeconfig    string
+	context       string
+	config        string
+	spec          v1alpha1.InvestigationSpec
+}
+
+func (f *readFlags) register(command *cobra.Command) {
+	flags := command.Flags()
+	flags.StringVarP(&f.namespace, "namespace", "n", "", "the namespace (default: the kubeconfig's, or all of a snapshot's)")
+	flags.BoolVarP(&f.allNamespaces, "all-namespaces", "A", false, "read every namespace")
+	flags.StringVar(&f.snapshot, "snapshot", "", "read this folder or file instead of a cluster")
+	flags.StringVar(&f.kubeconfig, "kubeconfig", "", "the kubeconfig file (default: as kubectl finds it)")
+	flags.StringVar(&f.context, "context", "", "the kubeconfig's context to use")
+	flags.StringVar(&f.config, "config", "", "the settings file, for Prometheus, Argo CD and repositories")
+	flags.StringArrayVar(&f.spec.Symptoms, "symptom", nil, "what people see, in a sentence; may be repeated")
+	flags.StringArrayVar(&f.spec.DiagnosticTargets.PrometheusQueries, "query", nil, "a PromQL query to run; may be repeated")
+	flags.StringArrayVar(&f.spec.DiagnosticTargets.HealthCheckURLs, "health-url", nil, "a URL on the allow-list to fetch; may be repeated")
+	command.MarkFlagsMutuallyExclusive("namespace", "all-namespaces")
+	for _, live := range []string{"context", "query", "health-url"} {
+		command.MarkFlagsMutuallyExclusive("snapshot", live)
+	}
+}
+
+// collect reads the evidence. The arguments name a target, as KIND/NAME or KIND NAME, or are empty.
+func (f *readFlags) collect(ctx context.Context, args []string) (*evidence.Bundle, error) {
+	request := evidence.Request{Namespace: f.namespace, Spec: f.spec}
+	if f.namespace != "" && len(validation.IsDNS1123Label(f.namespace)) > 0 {
+		return nil, fmt.Errorf("%q is not the name of a namespace", f.namespace)
+	}
+	var err error
+	if request.Spec.Target, err = parseTarget(args); err != nil {
+		return nil, err
+	}
+	source, err := f.source(&request)
+	if err != nil {
+		return nil, err
+	}
+	if f.allNamespaces {
+		request.Namespace, request.Spec.Scope = "", &v1alpha1.Scope{AllNamespaces: true}
+	}
+	bundle, err := evidence.Collect(ctx, source, request)
+	if err != nil || bundle.Target == nil {
+		return bundle, err
+	}
+	return bundle, findTarget(bundle)
+}
+
+func (f *readFlags) source(*evidence.Request) (evidence.Source, error) {
+	if f.snapshot == "" {
+		return nil, errors.New("give --snapshot")
+	}
+	return evidence.OpenSnapshot(f.snapshot)
+}
+
+// shortKinds are kubectl's short names.
+var shortKinds = map[string]string{
+	"po": "Pod", "deploy": "Deployment", "sts": "StatefulSet", "ds": "DaemonSet", "rs": "ReplicaSet", "cj": "CronJob",
+	"svc": "Service", "ing": "Ingress", "no": "Node", "ns": "Namespace", "pvc": "PersistentVolumeClaim", "pv": "PersistentVolume",
+	"hpa": "HorizontalPodAutoscaler", "pdb": "PodDisruptionBudget", "quota": "ResourceQuota", "cm": "ConfigMap", "job": "Job",
+}
+
+// parseTarget takes a kind in any of kubectl's spellings. One that it does not know is settled by findTarget.
+func parseTarget(args []string) (*v1alpha1.LocalReference, error) {
+	if len(args) == 0 {
+		return nil, nil
+	}
+	kind, name, _ := strings.Cut(strings.Join(args, "/"), "/")
+	if kind == "" || len(validation.IsDNS1123Subdomain(name)) > 0 {
+		return nil, fmt.Errorf("%q is not KIND/NAME, such as deployment/checkout; for a namespace use -n", strings.Join(args, " "))
+	}
+	kind, _, _ = strings.Cut(kind, ".")
+	for short, known := range shortKinds {
+		if strings.EqualFold(kind, short) || spells(kind, known) {
+			kind = known
+		}
+	}
+	return &v1alpha1.LocalReference{Kind: kind, Name: name}, nil
+}
+
+func spells(typed, kind string) bool {
+	return slices.ContainsFunc([]string{"", "s", "es"}, func(plural string) bool { return strings.EqualFold(typed, kind+plural) })
+}
+
+// findTarget pins the target to the one object that it can mean, so that a slip of the finger is not called healthy.
+func findTarget(bundle *evidence.Bundle) error {
+	target := *bundle.Target
+	var matches []evidence.Ref
+	consider := func(ref evidence.Ref) {
+		if ref.Name == target.Name && spells(target.Kind, ref.Kind) && !slices.Contains(matches, ref) {
+			matches = append(matches, ref)
+		}
+	}
+	for object := range bundle.Objects.All() {
+		consider(evidence.RefOf(object))
+		consider(bundle.Objects.WorkloadOf(object))
+	}
+	for _, namespace := range bundle.Namespaces {
+		consider(evidence.Ref{Kind: "Namespace", Name: namespace})
+	}
+	switch len(matches) {
+	case 0:
+		message := fmt.Sprintf("%s was not found in %s", target, strings.Join(bundle.Namespaces, ", "))
+		for _, gap := range bundle.Gaps {
+			if gap.Type != evidence.GapSetupRequired {
+				message += "\nnot read: " + gap.Message
+			}
+		}
+		return errors.New(message)
+	case 1:
+		bundle.Target = &matches[0]
+		return nil
+	default:
+		return fmt.Errorf("%s is in both %s and %s; choose one with -n", target, matches[0].Namespace, matches[1].Namespace)
+	}
+}

@@ -1,0 +1,115 @@
+package evidence
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+)
+
+// maxOwnerDepth ends the walk along owners that point at each other.
+const maxOwnerDepth = 8
+
+// newObjects sorts, files and indexes objects, and sets their kinds. Of two copies it keeps the first.
+func newObjects(list []Object) Objects {
+	list = slices.Clone(list)
+	slices.SortStableFunc(list, func(a, b Object) int {
+		return cmp.Or(cmp.Compare(a.GetNamespace(), b.GetNamespace()), cmp.Compare(a.GetName(), b.GetName()))
+	})
+	objects := Objects{byRef: make(map[Ref]Object, len(list))}
+	for _, object := range list {
+		k := setKind(object)
+		if k == customKind {
+			object = asUnstructured(object)
+		}
+		if object == nil {
+			continue
+		}
+		ref := RefOf(object)
+		twin := objects.byRef[ref]
+		if twin != nil && ref.Name != "" && groupOf(twin) == groupOf(object) {
+			continue
+		}
+		// A Knative Service has the kind and name of the Service that it owns.
+		if twin == nil || k != customKind {
+			objects.byRef[ref] = object
+		}
+		k.add(&objects, object)
+	}
+	return objects
+}
+
+func groupOf(object Object) string { return object.GetObjectKind().GroupVersionKind().Group }
+
+// setKind fills in the kind, which typed objects from the API server or from code lack.
+func setKind(object Object) *kind {
+	var scratch Objects
+	for _, k := range kinds {
+		if k != customKind && k.add(&scratch, object) {
+			object.GetObjectKind().SetGroupVersionKind(k.GroupVersionKind)
+			return k
+		}
+	}
+	return customKind
+}
+
+// asUnstructured returns nil for a Secret, and for an object that does not say what it is.
+func asUnstructured(object Object) Object {
+	if name := RefOf(object).Kind; name == "" || name == "Secret" {
+		return nil
+	}
+	content, err := runtime.DefaultUnstructuredConverter.ToUnstructured(object)
+	if err != nil {
+		return nil
+	}
+	return &unstructured.Unstructured{Object: content}
+}
+
+// Get finds an object, or returns nil.
+func (o *Objects) Get(ref Ref) Object {
+	if o.byRef == nil {
+		o.byRef = newObjects(slices.Collect(o.All())).byRef
+	}
+	return o.byRef[ref]
+}
+
+// WorkloadOf names the top of an object's owner chain: a Deployment, StatefulSet, DaemonSet, CronJob,
+// Job or custom resource, or the object itself when nothing controls it. That owner may not have been read.
+func (o *Objects) WorkloadOf(object Object) Ref {
+	ref := RefOf(object)
+	for range maxOwnerDepth {
+		owner := metav1.GetControllerOfNoCopy(object)
+		if owner == nil || owner.Kind == "Node" {
+			break
+		}
+		ref = Ref{Kind: owner.Kind, Namespace: ref.Namespace, Name: owner.Name}
+		next := o.Get(ref)
+		if next == nil {
+			next = o.deploymentOver(ref, object)
+		}
+		if next == nil {
+			break
+		}
+		object, ref = next, RefOf(next)
+	}
+	return ref
+}
+
+// deploymentOver bridges a ReplicaSet that was not read: its name is the Deployment's, and the pod's hash.
+func (o *Objects) deploymentOver(replicaSet Ref, pod Object) Object {
+	name, ok := strings.CutSuffix(replicaSet.Name, "-"+pod.GetLabels()[appsv1.DefaultDeploymentUniqueLabelKey])
+	if replicaSet.Kind != "ReplicaSet" || !ok {
+		return nil
+	}
+	return o.Get(Ref{Kind: "Deployment", Namespace: replicaSet.Namespace, Name: name})
+}
+
+func aboutOf(event *corev1.Event) Ref {
+	about := event.InvolvedObject
+	return Ref{Kind: about.Kind, Namespace: about.Namespace, Name: about.Name}
+}

@@ -1,0 +1,71 @@
+package evidence
+
+import (
+	"encoding/json"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// matrixSeries is one series of a Prometheus matrix, as in metrics.json and in a range query's reply.
+type matrixSeries struct {
+	Metric map[string]string `json:"metric"`
+	Values []matrixSample    `json:"values"`
+}
+
+// matrixSample is [seconds, "value"].
+type matrixSample Point
+
+func (s *matrixSample) UnmarshalJSON(data []byte) error {
+	first, second, _ := strings.Cut(strings.Trim(string(data), "[]"), ",")
+	const padding = "\" \t\r\n"
+	seconds, timeErr := strconv.ParseFloat(strings.Trim(first, padding), 64)
+	value, valueErr := strconv.ParseFloat(strings.Trim(second, padding), 64)
+	if strings.Trim(second, padding) == "null" {
+		value, valueErr = math.NaN(), nil
+	}
+	if timeErr != nil || valueErr != nil {
+		return fmt.Errorf(`the sample %.60s is not [seconds, "value"]`, data)
+	}
+	*s = matrixSample{At: time.UnixMilli(int64(math.Round(seconds * 1000))).UTC(), Value: value}
+	return nil
+}
+
+func (s matrixSample) MarshalJSON() ([]byte, error) {
+	return json.Marshal([]any{float64(s.At.UnixMilli()) / 1000, strconv.FormatFloat(s.Value, 'g', -1, 64)})
+}
+
+// seriesOf leaves out samples that are not numbers, and series that are then empty or are about nothing.
+func seriesOf(matrix []matrixSeries) []*Series {
+	var all []*Series
+	for _, m := range matrix {
+		series := &Series{Signal: m.Metric["__name__"], Namespace: m.Metric["namespace"], Workload: m.Metric["workload"]}
+		if series.Workload == "" {
+			series.Namespace, series.Node = "", m.Metric["node"]
+		}
+		for _, sample := range m.Values {
+			if !math.IsNaN(sample.Value) && !math.IsInf(sample.Value, 0) {
+				series.Points = append(series.Points, Point(sample))
+			}
+		}
+		slices.SortStableFunc(series.Points, func(x, y Point) int { return x.At.Compare(y.At) })
+		if len(series.Points) > 0 && series.Workload+series.Node != "" {
+			all = append(all, series)
+		}
+	}
+	return all
+}
+
+func (s *Series) matrix() matrixSeries {
+	m := matrixSeries{Metric: map[string]string{"__name__": s.Signal, "node": s.Node}}
+	if s.Workload != "" {
+		m.Metric = map[string]string{"__name__": s.Signal, "namespace": s.Namespace, "workload": s.Workload}
+	}
+	for _, point := range s.Points {
+		m.Values = append(m.Values, matrixSample(point))
+	}
+	return m
+}

@@ -1,0 +1,192 @@
+package evidence
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"inquest.dev/inquest/internal/redact"
+)
+
+const (
+	// SnapshotFormat is the version of the snapshots that are written, and the newest that can be read.
+	SnapshotFormat = 1
+	// MaxSnapshotBytes is the size past which a snapshot is refused.
+	MaxSnapshotBytes = 1 << 30
+	maxSnapshotFiles = 100_000
+
+	objectsFile  = "objects.json"
+	manifestFile = "snapshot.json"
+	symptomsFile = "symptoms.json"
+	metricsFile  = "metrics.json"
+	logsFolder   = "logs"
+)
+
+// manifest is snapshot.json.
+type manifest struct {
+	FormatVersion int       `json:"formatVersion"`
+	CapturedAt    time.Time `json:"capturedAt"`
+	Namespaces    []string  `json:"namespaces"`
+	// TruncatedLogs are the paths of the logs that had older lines.
+	TruncatedLogs []string  `json:"truncatedLogs,omitempty"`
+	Commits       []*Commit `json:"commits,omitempty"`
+	Checks        []*Check  `json:"checks,omitempty"`
+	Gaps          []*Gap    `json:"gaps,omitempty"`
+}
+
+// symptomList is symptoms.json.
+type symptomList struct {
+	Symptoms []string `json:"symptoms"`
+}
+
+// Snapshot is a Source that reads saved files.
+type Snapshot struct {
+	path  string
+	files []snapshotFile
+}
+
+type snapshotFile struct {
+	// name is the path within the snapshot, with slashes.
+	name, path string
+}
+
+// OpenSnapshot opens a folder, or one file of objects. It refuses one that is too large before it reads any of it.
+func OpenSnapshot(path string) (*Snapshot, error) {
+	root, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		return nil, fmt.Errorf("open the snapshot: %w", err)
+	}
+	s := &Snapshot{path: path}
+	var size int64
+	err = filepath.WalkDir(root, func(file string, entry fs.DirEntry, walkErr error) error {
+		if file != root && (strings.HasPrefix(entry.Name(), ".") || entry.Name() == "__MACOSX") {
+			if entry.IsDir() {
+				return fs.SkipDir
+			}
+			return nil
+		}
+		// What cannot be looked at stays on the list, so that reading it names it in a Gap.
+		if info, err := os.Stat(file); err == nil && walkErr == nil {
+			if !info.Mode().IsRegular() {
+				return nil
+			}
+			size += info.Size()
+		}
+		name, _ := filepath.Rel(root, file)
+		s.files = append(s.files, snapshotFile{name: filepath.ToSlash(name), path: file})
+		if size > MaxSnapshotBytes || len(s.files) > maxSnapshotFiles {
+			return errors.New("it is over the limit of 1 GiB or 100,000 files; save fewer namespaces or shorter logs")
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, fmt.Errorf("open the snapshot %s: %w", path, err)
+	}
+	return s, nil
+}
+
+// Read reads the files. One that cannot be read is named in a Gap.
+func (s *Snapshot) Read(ctx context.Context, request Request) (*Capture, error) {
+	parts := make([]filePart, len(s.files))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.GOMAXPROCS(0) + 1)
+	// Files near the top hold the objects and take the longest, so they start first.
+	for _, logs := range []bool{false, true} {
+		for i, file := range s.files {
+			if _, isLog := logOfPath(file.name); isLog == logs {
+				group.Go(func() error {
+					parts[i] = readSnapshotFile(file)
+					return ctx.Err()
+				})
+			}
+		}
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	capture, err := s.join(parts)
+	if err != nil {
+		return nil, err
+	}
+	return capture, s.chooseNamespaces(capture, request)
+}
+
+func (s *Snapshot) join(parts []filePart) (*Capture, error) {
+	c := &Capture{redactor: redact.New()}
+	var m manifest
+	var problems []string
+	for i, part := range parts {
+		if part.manifest != nil {
+			m = *part.manifest
+		}
+		if part.err != nil {
+			problem := fmt.Sprintf("%s cannot be read: %v", filepath.Join(s.path, s.files[i].name), part.err)
+			problems = append(problems, problem)
+			c.Gaps = append(c.Gaps, &Gap{Type: GapFailed, Source: "snapshot", Message: problem})
+		}
+		c.redactor.Reserve(part.marked)
+		c.Objects, c.Logs = append(c.Objects, part.objects...), append(c.Logs, part.logs...)
+		c.Series, c.Symptoms = append(c.Series, part.series...), append(c.Symptoms, part.symptoms...)
+	}
+	if m.FormatVersion > SnapshotFormat {
+		return nil, fmt.Errorf("the snapshot %s has format %d, and this release reads up to %d: upgrade inquest", s.path, m.FormatVersion, SnapshotFormat)
+	}
+	if len(c.Objects) == 0 {
+		reasons := slices.Insert(problems[:min(len(problems), 3)], 0, "the snapshot "+s.path+" holds no Kubernetes objects")
+		return nil, errors.New(redact.Text(strings.Join(reasons, "; ")))
+	}
+	c.CapturedAt, c.Namespaces = m.CapturedAt, m.Namespaces
+	c.Commits, c.Checks, c.Gaps = withoutNil(m.Commits), withoutNil(m.Checks), append(c.Gaps, withoutNil(m.Gaps)...)
+	truncated := newScope(m.TruncatedLogs)
+	for i, log := range c.Logs {
+		c.Logs[i].Truncated = log.Truncated || truncated[log.path()]
+	}
+	return c, nil
+}
+
+func withoutNil[T any](list []*T) []*T {
+	return slices.DeleteFunc(list, func(entry *T) bool { return entry == nil })
+}
+
+// chooseNamespaces narrows the capture to the namespaces that were asked for, if any were.
+func (s *Snapshot) chooseNamespaces(c *Capture, request Request) error {
+	asked, all := request.namespaces()
+	if len(c.Namespaces) == 0 {
+		c.Namespaces = workloadNamespaces(c.Objects, all || len(asked) > 0)
+	}
+	if all || len(asked) == 0 {
+		return nil
+	}
+	for _, namespace := range asked {
+		if !slices.Contains(c.Namespaces, namespace) {
+			return fmt.Errorf("the snapshot %s has no namespace %q; it has: %s", s.path, namespace, strings.Join(c.Namespaces, ", "))
+		}
+	}
+	c.Namespaces = asked
+	return nil
+}
+
+// namespaces lists those that the request names, its home first, and says whether it wants them all.
+func (r Request) namespaces() (named []string, all bool) {
+	if r.Namespace != "" {
+		named = append(named, r.Namespace)
+	}
+	if r.Spec.Scope == nil {
+		return named, false
+	}
+	for _, namespace := range r.Spec.Scope.Namespaces {
+		if !slices.Contains(named, namespace) {
+			named = append(named, namespace)
+		}
+	}
+	return named, r.Spec.Scope.AllNamespaces
+}

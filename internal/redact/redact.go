@@ -1,0 +1,152 @@
+// Package redact takes secrets out of text and objects, and leaves what explains a fault.
+package redact
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+const (
+	markerPrefix = "[REDACTED"
+	// maxRemembered bounds the values that are searched for wherever they stand.
+	maxRemembered = 64
+)
+
+// Text redacts one-off text. Each secret becomes [REDACTED]; markers that are already there stay.
+func Text(text string) string {
+	return replace(text, (&scanner{}).find(text), func(string) string { return markerPrefix + "]" })
+}
+
+// Marked reports whether text holds a marker. Such text must never be written back to a workload.
+func Marked(text string) bool { return strings.Contains(text, markerPrefix) }
+
+// Redactor gives equal secrets equal markers, such as [REDACTED-1], so that a changed password still
+// shows as a change. Numbers follow the order of first sight. It is not safe for concurrent use.
+type Redactor struct {
+	scanner    scanner
+	markers    map[string]string
+	last       int
+	remembered []string
+}
+
+// New returns a Redactor that has seen nothing.
+func New() *Redactor { return &Redactor{markers: map[string]string{}} }
+
+// Reserve keeps new markers distinct from those in text, which was redacted before.
+func (r *Redactor) Reserve(text string) {
+	for {
+		var found bool
+		if _, text, found = strings.Cut(text, markerPrefix+"-"); !found {
+			return
+		}
+		if number, err := strconv.ParseInt(text[:span(text, 0, isDigit)], 10, 32); err == nil {
+			r.last = max(r.last, int(number))
+		}
+	}
+}
+
+// Text redacts text. Secrets that Object has met are taken out too, even where nothing names them.
+func (r *Redactor) Text(text string) string {
+	r.Reserve(text)
+	found := r.scanner.find(text)
+	for _, secret := range r.remembered {
+		for from := 0; ; {
+			at := strings.Index(text[from:], secret)
+			if at < 0 {
+				break
+			}
+			from += at + len(secret)
+			found = append(found, stretch{from - len(secret), from})
+		}
+	}
+	return replace(text, found, r.marker)
+}
+
+// field redacts a part of a spec. The result depends on the text alone, so equal templates stay equal.
+func (r *Redactor) field(text string) string {
+	r.Reserve(text)
+	return replace(text, r.scanner.find(text), r.remember)
+}
+
+func (r *Redactor) marker(secret string) string {
+	marker, ok := r.markers[secret]
+	if !ok {
+		r.last++
+		marker = markerPrefix + "-" + strconv.Itoa(r.last) + "]"
+		r.markers[strings.Clone(secret)] = marker
+	}
+	return marker
+}
+
+// remember skips values such as "postgres", whose removal everywhere would wreck the evidence.
+func (r *Redactor) remember(secret string) string {
+	distinctive := len(secret) >= 8 && len(secret) <= 256 && !isWords(secret)
+	if distinctive && len(r.remembered) < maxRemembered && !slices.Contains(r.remembered, secret) {
+		r.remembered = append(r.remembered, secret)
+	}
+	return r.marker(secret)
+}
+
+// stretch is the place of a secret in a text.
+type stretch struct{ start, end int }
+
+func replace(text string, found []stretch, marker func(secret string) string) string {
+	if len(found) == 0 {
+		return text
+	}
+	slices.SortFunc(found, func(a, b stretch) int { return cmp.Compare(a.start, b.start) })
+	var out strings.Builder
+	out.Grow(len(text))
+	done := 0
+	for i := 0; i < len(found); {
+		secret := found[i]
+		for i++; i < len(found) && found[i].start < secret.end; i++ {
+			secret.end = max(secret.end, found[i].end)
+		}
+		out.WriteString(text[done:secret.start])
+		out.WriteString(marker(text[secret.start:secret.end]))
+		done = secret.end
+	}
+	out.WriteString(text[done:])
+	return out.String()
+}
+
+// span returns the end of the run of accepted bytes that starts at from.
+func span(text string, from int, accept func(byte) bool) int {
+	for from < len(text) && accept(text[from]) {
+		from++
+	}
+	return from
+}
+
+// spanBack returns the start of the run of at most limit accepted bytes that ends at end.
+func spanBack(text string, end, limit int, accept func(byte) bool) int {
+	start := end
+	for start > 0 && end-start < limit && accept(text[start-1]) {
+		start--
+	}
+	return start
+}
+
+func isDigit(c byte) bool    { return c >= '0' && c <= '9' }
+func isUpper(c byte) bool    { return c >= 'A' && c <= 'Z' }
+func isLetter(c byte) bool   { return c|0x20 >= 'a' && c|0x20 <= 'z' }
+func isAlnum(c byte) bool    { return isLetter(c) || isDigit(c) }
+func isBlank(c byte) bool    { return c == ' ' || c == '\t' }
+func isQuote(c byte) bool    { return c == '"' || c == '\'' || c == '`' }
+func isNameByte(c byte) bool { return isAlnum(c) || c == '_' || c == '-' || c == '.' }
+func isBare(c byte) bool     { return c > ' ' && !isQuote(c) }
+func inLine(c byte) bool     { return c != '\n' && c != '\r' }
+
+// isWords reports whether text reads as a name, such as orders-db-2, rather than as random characters.
+func isWords(text string) bool {
+	for word := range strings.FieldsFuncSeq(text, func(c rune) bool { return strings.ContainsRune("-_./ ", c) }) {
+		letters := span(word, 0, isLetter)
+		if len(word) > 20 || len(word)-letters > 2 || span(word, letters, isDigit) < len(word) {
+			return false
+		}
+	}
+	return true
+}
