@@ -2,22 +2,65 @@
 # all share one build cache, the binary is static, and nothing needs a C compiler.
 export CGO_ENABLED := 0
 
-SHELL := bash
-.SHELLFLAGS := -euo pipefail -c
-
-# Suites that need more than an API server carry one of these build tags.
-ALL_TAGS := services,e2e
+VERSION ?= $(shell sed -n 's/^appVersion: //p' charts/inquest/Chart.yaml)
+IMAGE ?= localhost/inquest:$(VERSION)
+CA_CERTIFICATES ?= $(firstword $(wildcard /etc/ssl/certs/ca-certificates.crt /etc/pki/tls/certs/ca-bundle.crt /etc/ssl/cert.pem))
+ARCH ?= $(shell go env GOARCH)
 PACKAGES ?= ./...
 
-.PHONY: help
+LDFLAGS = -s -w -X inquest.dev/inquest/internal/version.Version=$(VERSION)
+PACK = go run ./hack/image --ca-certificates "$(CA_CERTIFICATES)"
+WITH_ENVTEST = assets=$$(hack/programs envtest) && export KUBEBUILDER_ASSETS="$$assets" &&
+
+# The packages that have a test file with the build tag "services".
+SERVICE_PACKAGES = $(sort $(dir $(shell grep -rlE --include='*_test.go' '^//go:build.*services' ./api ./cmd ./internal ./test)))
+
+.PHONY: help build image generate test test-services lint demo demo-live e2e recording lab
+
 help: ## List the targets.
-	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  %-15s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  %-15s %s\n", $$1, $$2}' Makefile
 
-.PHONY: test
-test: ## Run the unit and envtest suites.
-	@assets=$$(hack/programs envtest); KUBEBUILDER_ASSETS=$$assets go test $(PACKAGES)
+build: ## Build bin/inquest.
+	go build -ldflags '$(LDFLAGS)' -o bin/inquest ./cmd/inquest
 
-.PHONY: lint
-lint: ## Run go vet and golangci-lint.
-	go vet -tags $(ALL_TAGS) ./...
-	@folder=$$(hack/programs golangci-lint); "$$folder/golangci-lint" run ./...
+image: ## Build the image as bin/inquest.tar, with no Docker. IMAGE names it.
+	GOOS=linux GOARCH=$(ARCH) go build -ldflags '$(LDFLAGS)' -o bin/linux/inquest ./cmd/inquest
+	$(PACK) --binary bin/linux/inquest --name $(IMAGE) --output bin/inquest.tar
+
+generate: ## Write the CRDs, deep copies, the chart's files and config/manager.
+	hack/generate
+
+test: ## Run the unit and envtest suites. PACKAGES narrows them.
+	@$(WITH_ENVTEST) go test $(PACKAGES)
+
+test-services: ## Run the suites that need Prometheus, Gitea or Helm.
+	@$(WITH_ENVTEST) folders=$$(hack/programs helm prometheus gitea) && \
+		PATH="$$PATH:$$assets:$$folders" go test -tags services $(SERVICE_PACKAGES)
+
+lint: ## Run go vet, golangci-lint and helm lint, and check that generated files are current.
+	go vet -tags services,e2e ./...
+	@folder=$$(hack/programs golangci-lint) && "$$folder/golangci-lint" run ./...
+	hack/generate --check
+	@folder=$$(hack/programs helm) && "$$folder/helm" lint --strict --quiet charts/inquest
+
+demo: build ## Tell the story on a real API server, with replayed pods. KEEP=1 leaves it up.
+	go build -o bin/demo ./test/demo
+	@$(WITH_ENVTEST) PATH="$$assets:$$PATH" exec bin/demo $(if $(filter 1,$(KEEP)),--keep)
+
+demo-live: lab ## Tell the story in the lab, with real pods and alerts. Needs root.
+	go build -o bin/demo ./test/demo
+	@hack/cluster with bin/demo --live
+
+recording: lab ## Record the live run that make demo replays. Needs root.
+	go build -o bin/demo ./test/demo
+	@hack/cluster with bin/demo --live --record
+
+e2e: lab ## Test the chart and the image in the lab. Needs root. FOCUS narrows it.
+	go test -c -tags e2e -o bin/e2e.test ./test/e2e
+	@hack/cluster with bin/e2e.test -ginkgo.v -ginkgo.timeout 15m -ginkgo.focus '$(FOCUS)'
+
+lab: ## Get the lab's programs and build its images. Needs root.
+	hack/cluster install
+	@$(MAKE) --no-print-directory build image IMAGE=localhost/inquest:lab
+	go build -o bin/linux/workload ./test/workload
+	$(PACK) --binary bin/linux/workload --name lab.test/workload:1 --output bin/workload.tar

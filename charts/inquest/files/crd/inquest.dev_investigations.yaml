@@ -1,0 +1,678 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.23.0
+  name: investigations.inquest.dev
+spec:
+  group: inquest.dev
+  names:
+    categories:
+    - inquest
+    kind: Investigation
+    listKind: InvestigationList
+    plural: investigations
+    shortNames:
+    - inv
+    singular: investigation
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .status.phase
+      name: Phase
+      type: string
+    - jsonPath: .spec.severity
+      name: Severity
+      type: string
+    - jsonPath: .status.subject.name
+      name: Subject
+      type: string
+    - jsonPath: .status.cause
+      name: Cause
+      type: string
+    - jsonPath: .status.confidence
+      name: Confidence
+      type: integer
+    - jsonPath: .status.plan
+      name: Plan
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Remediated")].status
+      name: Remediated
+      priority: 1
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Recovered")].status
+      name: Recovered
+      priority: 1
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: |-
+          Investigation asks what is wrong, and holds the answer. The gateway creates one for an alert;
+          a person can apply one with only a title.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: spec says what is wrong and where to look.
+            properties:
+              affectedServices:
+                description: affectedServices name the workloads or Services that
+                  are seen to suffer.
+                items:
+                  maxLength: 253
+                  type: string
+                maxItems: 32
+                type: array
+                x-kubernetes-list-type: set
+              alerts:
+                description: alerts are the alerts that reported the incident. The
+                  gateway writes them, redacted.
+                items:
+                  description: Alert is one alert as a monitoring system reported
+                    it.
+                  properties:
+                    fingerprint:
+                      description: fingerprint identifies the alert by its labels.
+                        It recurs in later episodes.
+                      maxLength: 64
+                      minLength: 1
+                      type: string
+                    labels:
+                      additionalProperties:
+                        description: LabelValue is the value of an alert's label.
+                          Unlike a Kubernetes label's, it is free text.
+                        maxLength: 256
+                        type: string
+                      description: labels are the alert's labels.
+                      maxProperties: 32
+                      type: object
+                    name:
+                      description: name is the name of the alerting rule.
+                      maxLength: 256
+                      type: string
+                    resolvedAt:
+                      description: resolvedAt is when the alert stopped firing. It
+                        is absent while the alert fires.
+                      format: date-time
+                      type: string
+                    severity:
+                      description: severity is the alert's own severity.
+                      enum:
+                      - critical
+                      - warning
+                      - info
+                      type: string
+                    startedAt:
+                      description: startedAt is when the alert began to fire.
+                      format: date-time
+                      type: string
+                    summary:
+                      description: summary is the alert's own description.
+                      maxLength: 1024
+                      type: string
+                  required:
+                  - fingerprint
+                  type: object
+                maxItems: 32
+                type: array
+                x-kubernetes-list-map-keys:
+                - fingerprint
+                x-kubernetes-list-type: map
+              diagnosticTargets:
+                description: |-
+                  diagnosticTargets name more things to read. Each must belong to a namespace in scope,
+                  by the operator's configuration; one that does not is recorded as a gap.
+                properties:
+                  argoApplications:
+                    description: argoApplications are names of Argo CD Applications
+                      whose state and syncs are read.
+                    items:
+                      maxLength: 253
+                      type: string
+                    maxItems: 16
+                    type: array
+                    x-kubernetes-list-type: set
+                  healthCheckURLs:
+                    description: healthCheckURLs are fetched with GET. Each must match
+                      the operator's allow-list.
+                    items:
+                      maxLength: 2048
+                      type: string
+                    maxItems: 16
+                    type: array
+                    x-kubernetes-list-type: set
+                  prometheusQueries:
+                    description: prometheusQueries are PromQL queries to run. They
+                      are held to the namespaces in scope.
+                    items:
+                      maxLength: 2048
+                      type: string
+                    maxItems: 16
+                    type: array
+                    x-kubernetes-list-type: set
+                  repositories:
+                    description: repositories are Gitea or GitHub repositories, as
+                      owner/name, whose recent commits are read.
+                    items:
+                      maxLength: 253
+                      type: string
+                    maxItems: 16
+                    type: array
+                    x-kubernetes-list-type: set
+                type: object
+              environment:
+                description: environment is a label for people, such as production.
+                  It does not change what is read.
+                maxLength: 63
+                type: string
+              evidencePaths:
+                description: evidencePaths grant the reading of repository files or
+                  ConfigMaps as evidence.
+                items:
+                  description: EvidencePath grants the reading of one repository path
+                    or one ConfigMap.
+                  properties:
+                    configMap:
+                      description: configMap is the name of a ConfigMap in the Investigation's
+                        namespace.
+                      maxLength: 253
+                      type: string
+                    path:
+                      description: path is a file or folder in the repository.
+                      maxLength: 1024
+                      type: string
+                    repository:
+                      description: repository is a Gitea or GitHub repository, as
+                        owner/name.
+                      maxLength: 253
+                      type: string
+                  type: object
+                  x-kubernetes-validations:
+                  - message: give either configMap, or repository and path
+                    rule: 'has(self.configMap) ? !has(self.repository) && !has(self.path)
+                      : has(self.repository) && has(self.path)'
+                maxItems: 16
+                type: array
+                x-kubernetes-list-type: atomic
+              scope:
+                description: |-
+                  scope widens the reading beyond this namespace. Only a user who has the verb "widen" on
+                  investigations across the cluster may set it. A plan still changes this namespace alone.
+                properties:
+                  allNamespaces:
+                    description: allNamespaces reads the whole cluster.
+                    type: boolean
+                  namespaces:
+                    description: namespaces are read as well.
+                    items:
+                      maxLength: 63
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                      type: string
+                    maxItems: 32
+                    type: array
+                    x-kubernetes-list-type: set
+                type: object
+              severity:
+                default: warning
+                description: severity says how urgent the incident is. The gateway
+                  raises it when a more urgent alert joins.
+                enum:
+                - critical
+                - warning
+                - info
+                type: string
+              symptoms:
+                description: symptoms are what people see, a sentence each.
+                items:
+                  maxLength: 1024
+                  type: string
+                maxItems: 16
+                type: array
+                x-kubernetes-list-type: atomic
+              target:
+                description: |-
+                  target is the object to start from. The cause may turn out to lie elsewhere, such as in a
+                  backend or a Node. When left out, the whole namespace is examined. It cannot change.
+                properties:
+                  kind:
+                    description: kind is the object's kind, such as Deployment or
+                      Node.
+                    maxLength: 63
+                    pattern: ^[A-Z][A-Za-z0-9]*$
+                    type: string
+                  name:
+                    description: name is the object's name.
+                    maxLength: 253
+                    pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                    type: string
+                required:
+                - kind
+                - name
+                type: object
+              title:
+                description: title says in one line what is wrong.
+                maxLength: 256
+                minLength: 1
+                type: string
+            required:
+            - title
+            type: object
+            x-kubernetes-validations:
+            - message: target cannot change; create another Investigation
+              rule: has(self.target) == has(oldSelf.target) && (!has(self.target)
+                || self.target == oldSelf.target)
+          status:
+            default:
+              phase: started
+            description: status is the answer, and what became of the fix. The investigator
+              writes it, and keeps it under 16 KiB.
+            properties:
+              cause:
+                description: cause is the code of the root cause, such as OutOfMemory.
+                  It is set only when the outcome is diagnosed.
+                maxLength: 63
+                type: string
+              conditions:
+                description: |-
+                  conditions are Diagnosed (a cause was found), Remediated (an approved change was made) and
+                  Recovered (the subject has stayed well since).
+                items:
+                  description: Condition contains details for one aspect of the current
+                    state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: |-
+                        lastTransitionTime is the last time the condition transitioned from one status to another.
+                        This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: |-
+                        message is a human readable message indicating details about the transition.
+                        This may be an empty string.
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      description: |-
+                        observedGeneration represents the .metadata.generation that the condition was set based upon.
+                        For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date
+                        with respect to the current state of the instance.
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      description: |-
+                        reason contains a programmatic identifier indicating the reason for the condition's last transition.
+                        Producers of specific condition types may define expected values and meanings for this field,
+                        and whether the values are considered a guaranteed API.
+                        The value should be a CamelCase string.
+                        This field may not be empty.
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                maxItems: 8
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              confidence:
+                description: confidence in the best hypothesis, as a percentage. Below
+                  70 the outcome is inconclusive.
+                format: int32
+                maximum: 100
+                minimum: 0
+                type: integer
+              evidence:
+                description: evidence is the name of the Evidence that the hypotheses
+                  quote.
+                maxLength: 253
+                type: string
+              finishedAt:
+                description: finishedAt is when the diagnosis ended.
+                format: date-time
+                type: string
+              gaps:
+                description: gaps say what could not be read, and why.
+                items:
+                  maxLength: 256
+                  type: string
+                maxItems: 8
+                type: array
+                x-kubernetes-list-type: atomic
+              hypotheses:
+                description: hypotheses are the possible causes, best first. The Evidence
+                  holds them uncut.
+                items:
+                  description: Hypothesis is one possible cause, with its proof.
+                  properties:
+                    blastRadius:
+                      description: blastRadius lists other things that suffer from
+                        this cause.
+                      items:
+                        description: ObjectReference names a Kubernetes object.
+                        properties:
+                          kind:
+                            description: kind is the object's kind, such as Deployment
+                              or Node.
+                            maxLength: 63
+                            minLength: 1
+                            type: string
+                          name:
+                            description: name is the object's name.
+                            maxLength: 253
+                            minLength: 1
+                            type: string
+                          namespace:
+                            description: namespace is the object's namespace. It is
+                              empty for a cluster-scoped object.
+                            maxLength: 63
+                            type: string
+                        required:
+                        - kind
+                        - name
+                        type: object
+                      maxItems: 16
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    cause:
+                      description: cause is the code of the cause, such as OutOfMemory.
+                      maxLength: 63
+                      type: string
+                    change:
+                      description: change is the change that introduced the fault,
+                        when one is known.
+                      properties:
+                        at:
+                          description: at is when it was done, if that is known.
+                          format: date-time
+                          type: string
+                        by:
+                          description: by is the person or program that did it, if
+                            that is known.
+                          maxLength: 256
+                          type: string
+                        evidence:
+                          description: evidence is the id of the piece that holds
+                            the whole change.
+                          maxLength: 16
+                          type: string
+                        fields:
+                          description: fields are the values that changed.
+                          items:
+                            description: FieldChange is one value before and after
+                              a change, redacted.
+                            properties:
+                              after:
+                                description: after is the new value. It is empty when
+                                  the field was removed.
+                                maxLength: 256
+                                type: string
+                              before:
+                                description: before is the old value. It is empty
+                                  when the field was added.
+                                maxLength: 256
+                                type: string
+                              path:
+                                description: path names the field, such as spec.containers[web].image.
+                                maxLength: 256
+                                type: string
+                            required:
+                            - path
+                            type: object
+                          maxItems: 8
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        summary:
+                          description: summary says what was done.
+                          maxLength: 512
+                          type: string
+                      required:
+                      - summary
+                      type: object
+                    citations:
+                      description: citations are the proof.
+                      items:
+                        description: Citation is a quote from stored evidence. Code
+                          has checked that the evidence holds it.
+                        properties:
+                          evidence:
+                            description: evidence is the id of the quoted piece, such
+                              as e3, in the Investigation's Evidence.
+                            maxLength: 16
+                            type: string
+                          quote:
+                            description: quote is the quoted text, redacted.
+                            maxLength: 512
+                            type: string
+                          source:
+                            description: source says what the piece is, such as the
+                              log of a named container.
+                            maxLength: 256
+                            type: string
+                        required:
+                        - evidence
+                        - quote
+                        type: object
+                      maxItems: 6
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    confidence:
+                      description: confidence is a percentage.
+                      format: int32
+                      maximum: 100
+                      minimum: 0
+                      type: integer
+                    nextSteps:
+                      description: nextSteps say what a person can do about it.
+                      items:
+                        maxLength: 512
+                        type: string
+                      maxItems: 4
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    subject:
+                      description: subject is the thing that someone has to change.
+                      properties:
+                        kind:
+                          description: kind is the object's kind, such as Deployment
+                            or Node.
+                          maxLength: 63
+                          minLength: 1
+                          type: string
+                        name:
+                          description: name is the object's name.
+                          maxLength: 253
+                          minLength: 1
+                          type: string
+                        namespace:
+                          description: namespace is the object's namespace. It is
+                            empty for a cluster-scoped object.
+                          maxLength: 63
+                          type: string
+                      required:
+                      - kind
+                      - name
+                      type: object
+                    summary:
+                      description: summary explains the cause in a sentence or two.
+                      maxLength: 1024
+                      type: string
+                  required:
+                  - cause
+                  - confidence
+                  - subject
+                  - summary
+                  type: object
+                maxItems: 5
+                type: array
+                x-kubernetes-list-type: atomic
+              observedGeneration:
+                description: observedGeneration is the generation of the spec that
+                  the diagnosis was made from.
+                format: int64
+                minimum: 0
+                type: integer
+              outcome:
+                description: 'outcome is what the diagnosis came to: diagnosed, inconclusive
+                  or healthy.'
+                enum:
+                - diagnosed
+                - inconclusive
+                - healthy
+                type: string
+              phase:
+                description: |-
+                  phase is started, then running, then one of: completed (a cause was found, or nothing is
+                  wrong), escalated (a person must take over) or failed (the evidence could not be read).
+                enum:
+                - started
+                - running
+                - completed
+                - failed
+                - escalated
+                type: string
+              plan:
+                description: plan is the name of the RemediationPlan that proposes
+                  a fix. It is empty when there is no safe step.
+                maxLength: 253
+                type: string
+              postmortem:
+                description: postmortem is the name of the Postmortem, once it is
+                  written.
+                maxLength: 253
+                type: string
+              proposals:
+                description: proposals counts the plans that have been proposed. A
+                  plan is replaced when its target changes.
+                format: int32
+                minimum: 0
+                type: integer
+              recovery:
+                description: recovery shows the checks that decide the Recovered condition.
+                properties:
+                  checks:
+                    description: checks are the latest results.
+                    items:
+                      description: RecoveryCheck is the latest result of one check.
+                      properties:
+                        message:
+                          description: message says what was seen.
+                          maxLength: 256
+                          type: string
+                        name:
+                          description: name identifies the check, such as RolloutComplete.
+                          maxLength: 63
+                          type: string
+                        passed:
+                          description: passed is true only if the check had data,
+                            and the data was good.
+                          type: boolean
+                      required:
+                      - name
+                      - passed
+                      type: object
+                    maxItems: 16
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  passingSince:
+                    description: passingSince is when all checks began to pass without
+                      a break. It is absent while one fails.
+                    format: date-time
+                    type: string
+                  restarts:
+                    description: restarts is how often the subject's containers had
+                      restarted at the latest check.
+                    format: int32
+                    minimum: 0
+                    type: integer
+                type: object
+              ruledOut:
+                description: ruledOut says what was checked and is not the cause.
+                items:
+                  maxLength: 256
+                  type: string
+                maxItems: 16
+                type: array
+                x-kubernetes-list-type: atomic
+              startedAt:
+                description: startedAt is when the investigator began to read evidence.
+                format: date-time
+                type: string
+              subject:
+                description: |-
+                  subject is the thing that someone has to change. Until a cause is found, it is what the
+                  Investigation is about.
+                properties:
+                  kind:
+                    description: kind is the object's kind, such as Deployment or
+                      Node.
+                    maxLength: 63
+                    minLength: 1
+                    type: string
+                  name:
+                    description: name is the object's name.
+                    maxLength: 253
+                    minLength: 1
+                    type: string
+                  namespace:
+                    description: namespace is the object's namespace. It is empty
+                      for a cluster-scoped object.
+                    maxLength: 63
+                    type: string
+                required:
+                - kind
+                - name
+                type: object
+              summary:
+                description: summary is the answer in a sentence or two, or the reason
+                  why there is none.
+                maxLength: 1024
+                type: string
+            type: object
+        required:
+        - spec
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}

@@ -1,0 +1,284 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.23.0
+  name: postmortems.inquest.dev
+spec:
+  group: inquest.dev
+  names:
+    categories:
+    - inquest
+    kind: Postmortem
+    listKind: PostmortemList
+    plural: postmortems
+    singular: postmortem
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.rootCause.subject.name
+      name: Subject
+      type: string
+    - jsonPath: .spec.rootCause.cause
+      name: Cause
+      type: string
+    - jsonPath: .spec.timeToRecover
+      name: Recovered in
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: |-
+          Postmortem is the blameless record of an incident. The investigator writes it on recovery,
+          and it outlives its Investigation.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: spec is the record. People may edit it; the investigator
+              does not write it again.
+            properties:
+              investigation:
+                description: investigation is the name of the Investigation, which
+                  may since have been deleted.
+                maxLength: 253
+                minLength: 1
+                type: string
+              resolution:
+                description: resolution says what was done.
+                maxLength: 1024
+                type: string
+              rootCause:
+                description: rootCause is the cause with its proof, the change that
+                  introduced it, and who else was hit.
+                properties:
+                  blastRadius:
+                    description: blastRadius lists other things that suffer from this
+                      cause.
+                    items:
+                      description: ObjectReference names a Kubernetes object.
+                      properties:
+                        kind:
+                          description: kind is the object's kind, such as Deployment
+                            or Node.
+                          maxLength: 63
+                          minLength: 1
+                          type: string
+                        name:
+                          description: name is the object's name.
+                          maxLength: 253
+                          minLength: 1
+                          type: string
+                        namespace:
+                          description: namespace is the object's namespace. It is
+                            empty for a cluster-scoped object.
+                          maxLength: 63
+                          type: string
+                      required:
+                      - kind
+                      - name
+                      type: object
+                    maxItems: 16
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  cause:
+                    description: cause is the code of the cause, such as OutOfMemory.
+                    maxLength: 63
+                    type: string
+                  change:
+                    description: change is the change that introduced the fault, when
+                      one is known.
+                    properties:
+                      at:
+                        description: at is when it was done, if that is known.
+                        format: date-time
+                        type: string
+                      by:
+                        description: by is the person or program that did it, if that
+                          is known.
+                        maxLength: 256
+                        type: string
+                      evidence:
+                        description: evidence is the id of the piece that holds the
+                          whole change.
+                        maxLength: 16
+                        type: string
+                      fields:
+                        description: fields are the values that changed.
+                        items:
+                          description: FieldChange is one value before and after a
+                            change, redacted.
+                          properties:
+                            after:
+                              description: after is the new value. It is empty when
+                                the field was removed.
+                              maxLength: 256
+                              type: string
+                            before:
+                              description: before is the old value. It is empty when
+                                the field was added.
+                              maxLength: 256
+                              type: string
+                            path:
+                              description: path names the field, such as spec.containers[web].image.
+                              maxLength: 256
+                              type: string
+                          required:
+                          - path
+                          type: object
+                        maxItems: 8
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      summary:
+                        description: summary says what was done.
+                        maxLength: 512
+                        type: string
+                    required:
+                    - summary
+                    type: object
+                  citations:
+                    description: citations are the proof.
+                    items:
+                      description: Citation is a quote from stored evidence. Code
+                        has checked that the evidence holds it.
+                      properties:
+                        evidence:
+                          description: evidence is the id of the quoted piece, such
+                            as e3, in the Investigation's Evidence.
+                          maxLength: 16
+                          type: string
+                        quote:
+                          description: quote is the quoted text, redacted.
+                          maxLength: 512
+                          type: string
+                        source:
+                          description: source says what the piece is, such as the
+                            log of a named container.
+                          maxLength: 256
+                          type: string
+                      required:
+                      - evidence
+                      - quote
+                      type: object
+                    maxItems: 6
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  confidence:
+                    description: confidence is a percentage.
+                    format: int32
+                    maximum: 100
+                    minimum: 0
+                    type: integer
+                  nextSteps:
+                    description: nextSteps say what a person can do about it.
+                    items:
+                      maxLength: 512
+                      type: string
+                    maxItems: 4
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  subject:
+                    description: subject is the thing that someone has to change.
+                    properties:
+                      kind:
+                        description: kind is the object's kind, such as Deployment
+                          or Node.
+                        maxLength: 63
+                        minLength: 1
+                        type: string
+                      name:
+                        description: name is the object's name.
+                        maxLength: 253
+                        minLength: 1
+                        type: string
+                      namespace:
+                        description: namespace is the object's namespace. It is empty
+                          for a cluster-scoped object.
+                        maxLength: 63
+                        type: string
+                    required:
+                    - kind
+                    - name
+                    type: object
+                  summary:
+                    description: summary explains the cause in a sentence or two.
+                    maxLength: 1024
+                    type: string
+                required:
+                - cause
+                - confidence
+                - subject
+                - summary
+                type: object
+              severity:
+                description: severity is the highest that the incident reached.
+                enum:
+                - critical
+                - warning
+                - info
+                type: string
+              timeToApprove:
+                description: timeToApprove runs from the diagnosis to the approval.
+                  It is absent when there was none.
+                type: string
+              timeToDiagnose:
+                description: timeToDiagnose runs from the creation of the Investigation
+                  to its diagnosis.
+                type: string
+              timeToRecover:
+                description: timeToRecover runs from the creation of the Investigation
+                  to the verified recovery.
+                type: string
+              timeline:
+                description: timeline lists what happened, oldest first.
+                items:
+                  description: TimelineEntry is one thing that happened.
+                  properties:
+                    at:
+                      description: at is when it happened.
+                      format: date-time
+                      type: string
+                    event:
+                      description: event says what happened.
+                      maxLength: 512
+                      type: string
+                  required:
+                  - at
+                  - event
+                  type: object
+                maxItems: 64
+                type: array
+                x-kubernetes-list-type: atomic
+              title:
+                description: title is the Investigation's title.
+                maxLength: 256
+                type: string
+            required:
+            - investigation
+            - title
+            type: object
+        required:
+        - spec
+        type: object
+    served: true
+    storage: true
+    subresources: {}

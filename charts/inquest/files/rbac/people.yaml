@@ -1,0 +1,35 @@
+# Roles for people. Bind them with a RoleBinding in each team's namespace.
+# Evidence holds redacted logs, so give even the viewer role only to those who may read logs.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: inquest-viewer
+rules:
+  - apiGroups: [inquest.dev]
+    resources: [investigations, evidence, remediationplans, approvals, postmortems]
+    verbs: [get, list, watch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: inquest-requester
+rules:
+  - apiGroups: [inquest.dev]
+    resources: [investigations, evidence, remediationplans, approvals, postmortems]
+    verbs: [get, list, watch]
+  - apiGroups: [inquest.dev]
+    resources: [investigations]
+    verbs: [create, update, patch, delete]
+---
+# An approver cannot write plans, so one person cannot both invent a change and allow it.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: inquest-approver
+rules:
+  - apiGroups: [inquest.dev]
+    resources: [investigations, evidence, remediationplans, approvals, postmortems]
+    verbs: [get, list, watch]
+  - apiGroups: [inquest.dev]
+    resources: [approvals]
+    verbs: [create, delete]

@@ -1,0 +1,18 @@
+{{- range $role := list "gateway" "investigator" "executor" }}
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: inquest-{{ $role }}
+  namespace: {{ quote $.Release.Namespace }}
+  labels:
+    {{- include "inquest.labels" $role | nindent 4 }}
+---
+{{ include "inquest.binding" (dict "release" $.Release "role" $role "name" (print "inquest-" $role)) }}
+{{- end }}
+---
+{{ include "inquest.binding" (dict "release" .Release "role" "executor" "name" "inquest-leader-election" "namespace" .Release.Namespace) }}
+{{- range .Values.remediation.namespaces }}
+---
+{{ include "inquest.binding" (dict "release" $.Release "role" "executor" "name" "inquest-executor-changes" "namespace" .) }}
+{{- end }}

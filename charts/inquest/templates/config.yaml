@@ -1,0 +1,10 @@
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: inquest
+  namespace: {{ quote .Release.Namespace }}
+  labels:
+    app.kubernetes.io/name: inquest
+data:
+  config.yaml: |
+    {{- toYaml (.Values.config | default dict) | nindent 4 }}

@@ -1,0 +1,96 @@
+{{- range $role := list "gateway" "investigator" "executor" }}
+{{- $values := get $.Values $role }}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: inquest-{{ $role }}
+  namespace: {{ quote $.Release.Namespace }}
+  labels:
+    {{- include "inquest.labels" $role | nindent 4 }}
+spec:
+  {{- if eq $role "investigator" }}
+  # Investigators do not share work, so two must never run at once.
+  replicas: 1
+  strategy:
+    type: Recreate
+  {{- else }}
+  replicas: {{ $values.replicas }}
+  {{- end }}
+  selector:
+    matchLabels:
+      {{- include "inquest.labels" $role | nindent 6 }}
+  template:
+    metadata:
+      labels:
+        {{- include "inquest.labels" $role | nindent 8 }}
+      annotations:
+        inquest.dev/config-digest: {{ toYaml $.Values.config | sha256sum | quote }}
+        {{- with $.Values.podAnnotations }}
+        {{- toYaml . | nindent 8 }}
+        {{- end }}
+    spec:
+      serviceAccountName: inquest-{{ $role }}
+      # Service links would add INQUEST_GATEWAY_* variables that look like settings.
+      enableServiceLinks: false
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 10001
+        runAsGroup: 10001
+        seccompProfile:
+          type: RuntimeDefault
+      containers:
+        - name: {{ $role }}
+          image: {{ printf "%s:%s" $.Values.image.repository ($.Values.image.tag | default $.Chart.AppVersion) | quote }}
+          imagePullPolicy: {{ $.Values.image.pullPolicy }}
+          args: [{{ $role }}, --config, /etc/inquest/config.yaml]
+          {{- if ne $role "executor" }}
+          envFrom:
+            - secretRef:
+                name: {{ $values.existingSecret | default (print "inquest-" $role) | quote }}
+                optional: {{ empty $values.existingSecret }}
+          {{- end }}
+          ports:
+            - name: http
+              containerPort: 8080
+          startupProbe:
+            httpGet: {path: /healthz, port: http}
+            periodSeconds: 1
+            failureThreshold: 120
+          livenessProbe:
+            httpGet: {path: /healthz, port: http}
+            timeoutSeconds: 5
+            failureThreshold: 6
+          readinessProbe:
+            httpGet: {path: /ready, port: http}
+            periodSeconds: 5
+            timeoutSeconds: 5
+          resources:
+            {{- toYaml $values.resources | nindent 12 }}
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities:
+              drop: [ALL]
+          terminationMessagePolicy: FallbackToLogsOnError
+          volumeMounts:
+            - name: config
+              mountPath: /etc/inquest
+              readOnly: true
+      volumes:
+        - name: config
+          configMap:
+            name: inquest
+      {{- with $.Values.image.pullSecrets }}
+      imagePullSecrets:
+        {{- range . }}
+        - name: {{ quote . }}
+        {{- end }}
+      {{- end }}
+      {{- range $key := list "priorityClassName" "nodeSelector" "tolerations" "affinity" }}
+      {{- with get $.Values $key }}
+      {{ $key }}:
+        {{- toYaml . | nindent 8 }}
+      {{- end }}
+      {{- end }}
+{{- end }}

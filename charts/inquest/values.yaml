@@ -1,0 +1,47 @@
+image:
+  # No image is published. Build one with `make image`, push it, and name it here.
+  repository: localhost/inquest
+  # The chart's appVersion when empty.
+  tag: ""
+  pullPolicy: IfNotPresent
+  # Names of Secrets in the release's namespace.
+  pullSecrets: []
+
+# The configuration file of all three roles, such as {logLevel: info, recovery: {hold: 1m}}.
+# It becomes a ConfigMap, so put no credential in it.
+config: {}
+
+remediation:
+  # The namespaces in which approved changes may be made. Each must exist. Elsewhere Inquest only proposes.
+  namespaces: []
+
+gateway:
+  replicas: 2
+  # A Secret whose keys become the gateway's environment: INQUEST_WEBHOOK_TOKEN.
+  # When empty, the Secret inquest-gateway is used if there is one. With no token every caller is refused.
+  existingSecret: ""
+  resources:
+    requests: {cpu: 10m, memory: 32Mi}
+    limits: {cpu: 500m, memory: 128Mi}
+
+investigator:
+  # A Secret whose keys become the investigator's environment: the tokens of integrations.
+  # When empty, the Secret inquest-investigator is used if there is one.
+  existingSecret: ""
+  resources:
+    requests: {cpu: 50m, memory: 128Mi}
+    limits: {cpu: "1", memory: 512Mi}
+
+executor:
+  # One leads, and any others stand by.
+  replicas: 1
+  resources:
+    requests: {cpu: 10m, memory: 32Mi}
+    limits: {cpu: 500m, memory: 256Mi}
+
+# These apply to the pods of every role.
+podAnnotations: {}
+priorityClassName: ""
+nodeSelector: {}
+tolerations: []
+affinity: {}

@@ -1,0 +1,351 @@
+# Generated from charts/inquest by make generate. DO NOT EDIT.
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: inquest-gateway
+  namespace: "inquest-system"
+  labels:
+    app.kubernetes.io/name: inquest
+    app.kubernetes.io/component: gateway
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: inquest-investigator
+  namespace: "inquest-system"
+  labels:
+    app.kubernetes.io/name: inquest
+    app.kubernetes.io/component: investigator
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: inquest-executor
+  namespace: "inquest-system"
+  labels:
+    app.kubernetes.io/name: inquest
+    app.kubernetes.io/component: executor
+---
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: inquest
+  namespace: "inquest-system"
+  labels:
+    app.kubernetes.io/name: inquest
+data:
+  config.yaml: |
+    {}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: inquest-gateway
+  labels:
+    app.kubernetes.io/name: inquest
+    app.kubernetes.io/component: gateway
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: inquest-gateway
+subjects:
+  - kind: ServiceAccount
+    name: inquest-gateway
+    namespace: "inquest-system"
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: inquest-investigator
+  labels:
+    app.kubernetes.io/name: inquest
+    app.kubernetes.io/component: investigator
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: inquest-investigator
+subjects:
+  - kind: ServiceAccount
+    name: inquest-investigator
+    namespace: "inquest-system"
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: inquest-executor
+  labels:
+    app.kubernetes.io/name: inquest
+    app.kubernetes.io/component: executor
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: inquest-executor
+subjects:
+  - kind: ServiceAccount
+    name: inquest-executor
+    namespace: "inquest-system"
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: inquest-leader-election
+  namespace: "inquest-system"
+  labels:
+    app.kubernetes.io/name: inquest
+    app.kubernetes.io/component: executor
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: inquest-leader-election
+subjects:
+  - kind: ServiceAccount
+    name: inquest-executor
+    namespace: "inquest-system"
+---
+apiVersion: v1
+kind: Service
+metadata:
+  name: inquest-gateway
+  namespace: "inquest-system"
+  labels:
+    app.kubernetes.io/name: inquest
+    app.kubernetes.io/component: gateway
+spec:
+  selector:
+    app.kubernetes.io/name: inquest
+    app.kubernetes.io/component: gateway
+  ports:
+    - name: http
+      port: 8080
+      targetPort: http
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: inquest-gateway
+  namespace: "inquest-system"
+  labels:
+    app.kubernetes.io/name: inquest
+    app.kubernetes.io/component: gateway
+spec:
+  replicas: 2
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: inquest
+      app.kubernetes.io/component: gateway
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/name: inquest
+        app.kubernetes.io/component: gateway
+      annotations:
+        inquest.dev/config-digest: "44136fa355b3678a1146ad16f7e8649e94fb4fc21fe77e8310c060f61caaff8a"
+    spec:
+      serviceAccountName: inquest-gateway
+      # Service links would add INQUEST_GATEWAY_* variables that look like settings.
+      enableServiceLinks: false
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 10001
+        runAsGroup: 10001
+        seccompProfile:
+          type: RuntimeDefault
+      containers:
+        - name: gateway
+          image: "localhost/inquest:0.1.0"
+          imagePullPolicy: IfNotPresent
+          args: [gateway, --config, /etc/inquest/config.yaml]
+          envFrom:
+            - secretRef:
+                name: "inquest-gateway"
+                optional: true
+          ports:
+            - name: http
+              containerPort: 8080
+          startupProbe:
+            httpGet: {path: /healthz, port: http}
+            periodSeconds: 1
+            failureThreshold: 120
+          livenessProbe:
+            httpGet: {path: /healthz, port: http}
+            timeoutSeconds: 5
+            failureThreshold: 6
+          readinessProbe:
+            httpGet: {path: /ready, port: http}
+            periodSeconds: 5
+            timeoutSeconds: 5
+          resources:
+            limits:
+              cpu: 500m
+              memory: 128Mi
+            requests:
+              cpu: 10m
+              memory: 32Mi
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities:
+              drop: [ALL]
+          terminationMessagePolicy: FallbackToLogsOnError
+          volumeMounts:
+            - name: config
+              mountPath: /etc/inquest
+              readOnly: true
+      volumes:
+        - name: config
+          configMap:
+            name: inquest
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: inquest-investigator
+  namespace: "inquest-system"
+  labels:
+    app.kubernetes.io/name: inquest
+    app.kubernetes.io/component: investigator
+spec:
+  # Investigators do not share work, so two must never run at once.
+  replicas: 1
+  strategy:
+    type: Recreate
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: inquest
+      app.kubernetes.io/component: investigator
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/name: inquest
+        app.kubernetes.io/component: investigator
+      annotations:
+        inquest.dev/config-digest: "44136fa355b3678a1146ad16f7e8649e94fb4fc21fe77e8310c060f61caaff8a"
+    spec:
+      serviceAccountName: inquest-investigator
+      # Service links would add INQUEST_GATEWAY_* variables that look like settings.
+      enableServiceLinks: false
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 10001
+        runAsGroup: 10001
+        seccompProfile:
+          type: RuntimeDefault
+      containers:
+        - name: investigator
+          image: "localhost/inquest:0.1.0"
+          imagePullPolicy: IfNotPresent
+          args: [investigator, --config, /etc/inquest/config.yaml]
+          envFrom:
+            - secretRef:
+                name: "inquest-investigator"
+                optional: true
+          ports:
+            - name: http
+              containerPort: 8080
+          startupProbe:
+            httpGet: {path: /healthz, port: http}
+            periodSeconds: 1
+            failureThreshold: 120
+          livenessProbe:
+            httpGet: {path: /healthz, port: http}
+            timeoutSeconds: 5
+            failureThreshold: 6
+          readinessProbe:
+            httpGet: {path: /ready, port: http}
+            periodSeconds: 5
+            timeoutSeconds: 5
+          resources:
+            limits:
+              cpu: "1"
+              memory: 512Mi
+            requests:
+              cpu: 50m
+              memory: 128Mi
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities:
+              drop: [ALL]
+          terminationMessagePolicy: FallbackToLogsOnError
+          volumeMounts:
+            - name: config
+              mountPath: /etc/inquest
+              readOnly: true
+      volumes:
+        - name: config
+          configMap:
+            name: inquest
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: inquest-executor
+  namespace: "inquest-system"
+  labels:
+    app.kubernetes.io/name: inquest
+    app.kubernetes.io/component: executor
+spec:
+  replicas: 1
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: inquest
+      app.kubernetes.io/component: executor
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/name: inquest
+        app.kubernetes.io/component: executor
+      annotations:
+        inquest.dev/config-digest: "44136fa355b3678a1146ad16f7e8649e94fb4fc21fe77e8310c060f61caaff8a"
+    spec:
+      serviceAccountName: inquest-executor
+      # Service links would add INQUEST_GATEWAY_* variables that look like settings.
+      enableServiceLinks: false
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 10001
+        runAsGroup: 10001
+        seccompProfile:
+          type: RuntimeDefault
+      containers:
+        - name: executor
+          image: "localhost/inquest:0.1.0"
+          imagePullPolicy: IfNotPresent
+          args: [executor, --config, /etc/inquest/config.yaml]
+          ports:
+            - name: http
+              containerPort: 8080
+          startupProbe:
+            httpGet: {path: /healthz, port: http}
+            periodSeconds: 1
+            failureThreshold: 120
+          livenessProbe:
+            httpGet: {path: /healthz, port: http}
+            timeoutSeconds: 5
+            failureThreshold: 6
+          readinessProbe:
+            httpGet: {path: /ready, port: http}
+            periodSeconds: 5
+            timeoutSeconds: 5
+          resources:
+            limits:
+              cpu: 500m
+              memory: 256Mi
+            requests:
+              cpu: 10m
+              memory: 32Mi
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities:
+              drop: [ALL]
+          terminationMessagePolicy: FallbackToLogsOnError
+          volumeMounts:
+            - name: config
+              mountPath: /etc/inquest
+              readOnly: true
+      volumes:
+        - name: config
+          configMap:
+            name: inquest

@@ -1,0 +1,3 @@
+# Alerts go nowhere until test/lab installs Inquest and routes them to its gateway.
+route: {receiver: nobody}
+receivers: [{name: nobody}]

@@ -1,0 +1,124 @@
+// Package lab drives the cluster of hack/cluster. Its callers run in the lab's network, in the
+// project's top folder, after `make lab`.
+package lab
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"inquest.dev/inquest/test/story"
+)
+
+const (
+	// OperatorNamespace is where Install puts Inquest.
+	OperatorNamespace = "inquest-system"
+	// Hold is how long a workload must stay well to count as recovered.
+	Hold = 15 * time.Second
+)
+
+// Lab is the running lab.
+type Lab struct {
+	*story.Cluster
+	// Tap gets a copy of each notification that Alertmanager sends to the gateway.
+	Tap *Tap
+	// Token is the gateway's webhook token.
+	Token string
+	// Webhook is the gateway's address for Alertmanager, once Install has run.
+	Webhook string
+
+	state string
+}
+
+// Connect finds the lab, and loads the workload's image. Close undoes it.
+func Connect(ctx context.Context) (*Lab, error) {
+	state := os.Getenv("INQUEST_LAB")
+	if state == "" {
+		return nil, errors.New("not in the lab: use make e2e, make demo-live or hack/cluster run")
+	}
+	cluster, err := story.Connect(filepath.Join(state, "kubeconfig"))
+	if err != nil {
+		return nil, err
+	}
+	lab := &Lab{Cluster: cluster, Token: rand.Text(), state: state}
+	if err := lab.load(ctx, "bin/workload.tar"); err != nil {
+		return nil, err
+	}
+	lab.Tap = startTap()
+	return lab, nil
+}
+
+// Close stops the Tap. The lab stays up.
+func (l *Lab) Close() { l.Tap.server.Close() }
+
+func (l *Lab) load(ctx context.Context, tarball string) error {
+	_, err := l.Run(ctx, nil, "hack/cluster", "load", tarball)
+	return err
+}
+
+// Install installs or upgrades the chart with the image of `make image`, lets those namespaces opt in
+// to changes, and routes Alertmanager to the gateway.
+func (l *Lab) Install(ctx context.Context, optedIn ...string) error {
+	if err := l.load(ctx, "bin/inquest.tar"); err != nil {
+		return err
+	}
+	for _, namespace := range append([]string{OperatorNamespace}, optedIn...) {
+		if err := l.CreateNamespace(ctx, namespace); err != nil {
+			return err
+		}
+	}
+	err := l.Apply(ctx, &corev1.Secret{
+		ObjectMeta: metav1.ObjectMeta{Namespace: OperatorNamespace, Name: "webhook"},
+		StringData: map[string]string{"INQUEST_WEBHOOK_TOKEN": l.Token},
+	})
+	if err != nil {
+		return err
+	}
+	_, err = l.Helm(ctx, "upgrade", "--install", "inquest", "charts/inquest", "--wait", "--timeout", story.Patience.String(),
+		"--set", "image.tag=lab,image.pullPolicy=Never,gateway.existingSecret=webhook",
+		"--set", "config.recovery.hold="+Hold.String(),
+		"--set", "remediation.namespaces={"+strings.Join(optedIn, ",")+"}")
+	if err != nil {
+		return err
+	}
+	var gateway corev1.Service
+	if err := l.Get(ctx, client.ObjectKey{Namespace: OperatorNamespace, Name: "inquest-gateway"}, &gateway); err != nil {
+		return err
+	}
+	address := "http://" + net.JoinHostPort(gateway.Spec.ClusterIP, "8080")
+	if err := story.AwaitReady(ctx, address); err != nil {
+		return err
+	}
+	l.Webhook = address + "/alerts/prometheus"
+	return l.routeAlerts(ctx)
+}
+
+// Helm runs helm in the operator's namespace.
+func (l *Lab) Helm(ctx context.Context, args ...string) (string, error) {
+	return l.Run(ctx, nil, "helm", append(args, "--namespace", OperatorNamespace)...)
+}
+
+// OperatorLogs gives the whole log of each of Inquest's pods.
+func (l *Lab) OperatorLogs(ctx context.Context) (string, error) {
+	return l.Kubectl(ctx, "-n", OperatorNamespace, "logs", "-l", "app.kubernetes.io/name=inquest", "--prefix", "--tail=-1")
+}
+
+// Describe says what is in the lab and what Inquest has logged, to explain a failure.
+func (l *Lab) Describe(ctx context.Context) string {
+	objects, objectsErr := l.Kubectl(ctx, "get", "pods,inquest", "-A", "-o", "wide")
+	logs, logsErr := l.OperatorLogs(ctx)
+	if err := errors.Join(objectsErr, logsErr); err != nil {
+		return fmt.Sprint(objects, logs, err)
+	}
+	return objects + logs
+}
