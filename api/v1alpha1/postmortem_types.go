@@ -55,7 +55,7 @@ type PostmortemSpec struct {
 	// +optional
 	TimeToDiagnose *metav1.Duration `json:"timeToDiagnose,omitempty"`
 
-	// timeToApprove runs from the diagnosis to the approval. It is absent when there was none.
+	// timeToApprove runs from the proposal of the first plan that ran to its approval. It is absent when there was none.
 	// +optional
 	TimeToApprove *metav1.Duration `json:"timeToApprove,omitempty"`
 

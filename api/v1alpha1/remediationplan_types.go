@@ -57,6 +57,9 @@ const (
 	OperationRollback Operation = "Rollback"
 )
 
+// Operations lists every operation.
+func Operations() []Operation { return []Operation{OperationRollback} }
+
 // Step is one typed, reversible change to one object.
 //
 // +kubebuilder:validation:XValidation:rule="(self.operation == 'Rollback') == has(self.rollback)",message="rollback goes with the operation Rollback"

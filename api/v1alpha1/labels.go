@@ -1,0 +1,11 @@
+package v1alpha1
+
+// The labels that Inquest puts on its objects.
+const (
+	// LabelTarget, on an Investigation made for an alert, is a hash of what the alert is about.
+	LabelTarget = "inquest.dev/target"
+	// LabelEpisode, on such an Investigation, counts the incidents of that target from 1.
+	LabelEpisode = "inquest.dev/episode"
+	// LabelInvestigationUID, on a Postmortem, is the UID of its Investigation.
+	LabelInvestigationUID = "inquest.dev/investigation-uid"
+)

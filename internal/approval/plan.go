@@ -1,0 +1,63 @@
+package approval
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"inquest.dev/inquest/api/v1alpha1"
+)
+
+// Hash is the SHA-256 of the JSON of API values.
+func Hash(values ...any) string {
+	hash := sha256.New()
+	if err := json.NewEncoder(hash).Encode(values); err != nil {
+		panic(fmt.Sprintf("approval: an API value has no JSON form: %v", err))
+	}
+	return hex.EncodeToString(hash.Sum(nil))
+}
+
+// Digest covers the plan's UID, its steps, and the state in which the preview found each target.
+func Digest(plan *v1alpha1.RemediationPlan) string {
+	var targets []string
+	for _, step := range plan.Status.Steps {
+		targets = append(targets, step.Before)
+	}
+	return Hash(plan.UID, plan.Spec.Steps, targets)
+}
+
+// Void returns the condition that says why no step of the plan will ever start again, or nil.
+func Void(plan *v1alpha1.RemediationPlan) *metav1.Condition {
+	condition := meta.FindStatusCondition(plan.Status.Conditions, v1alpha1.ConditionApprovable)
+	if condition == nil || condition.Status != metav1.ConditionFalse || condition.Reason == v1alpha1.ReasonNotOptedIn {
+		return nil
+	}
+	return condition
+}
+
+// Spent reports whether the executor has finished with an Approval, one way or the other.
+func Spent(approval *v1alpha1.Approval) bool {
+	condition := meta.FindStatusCondition(approval.Status.Conditions, v1alpha1.ConditionApplied)
+	return condition != nil && condition.Status != metav1.ConditionUnknown
+}
+
+// Receipt returns the step's receipt, or nil.
+func Receipt(plan *v1alpha1.RemediationPlan, id string) *v1alpha1.Receipt {
+	if step := plan.Status.Step(id); step != nil {
+		return step.Receipt
+	}
+	return nil
+}
+
+// NotOptedIn returns the condition that says that the executor has no right to the plan's targets, or nil.
+func NotOptedIn(plan *v1alpha1.RemediationPlan) *metav1.Condition {
+	condition := meta.FindStatusCondition(plan.Status.Conditions, v1alpha1.ConditionApprovable)
+	if condition == nil || condition.Reason != v1alpha1.ReasonNotOptedIn {
+		return nil
+	}
+	return condition
+}

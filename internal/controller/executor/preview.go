@@ -1,0 +1,100 @@
+package executor
+
+import (
+	"context"
+	"fmt"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"inquest.dev/inquest/api/v1alpha1"
+	"inquest.dev/inquest/internal/approval"
+	"inquest.dev/inquest/internal/controller/status"
+	"inquest.dev/inquest/internal/remedy"
+)
+
+// maxDiff is the bound on a step's diff. A longer one is refused, not cut: nobody can approve what they cannot see.
+const maxDiff = 32 << 10
+
+// review brings the plan's status up to date with its targets. It returns, by id, the steps that
+// have yet to run and whose targets are as the preview found them.
+func (r *Reconciler) review(ctx context.Context, plan *v1alpha1.RemediationPlan) (map[string]*remedy.Change, error) {
+	if err := r.settleIntent(ctx, plan); err != nil || approval.Void(plan) != nil {
+		return nil, err
+	}
+	changes, err := r.prepare(ctx, plan)
+	if err == nil && (plan.Status.Digest == "" || approval.NotOptedIn(plan) != nil) {
+		err = r.preview(ctx, plan, changes)
+	}
+	if refusal := remedy.AsRefusal(err); refusal != nil {
+		if plan.Status.Digest == "" {
+			return nil, r.void(ctx, plan, v1alpha1.ReasonInvalidStep, "The plan cannot be carried out: "+err.Error())
+		}
+		return nil, r.void(ctx, plan, v1alpha1.ReasonTargetChanged, "The preview no longer holds: "+err.Error())
+	}
+	return changes, err
+}
+
+func (r *Reconciler) prepare(ctx context.Context, plan *v1alpha1.RemediationPlan) (map[string]*remedy.Change, error) {
+	changes := map[string]*remedy.Change{}
+	claimed := map[string]bool{}
+	for _, step := range plan.Spec.Steps {
+		previewed := plan.Status.Step(step.ID)
+		if previewed != nil && previewed.Receipt != nil && previewed.Receipt.Result != v1alpha1.StepIntended {
+			continue
+		}
+		change, err := r.World.Prepare(ctx, plan.Namespace, step)
+		if err != nil {
+			return nil, fmt.Errorf("step %s: %w", step.ID, err)
+		}
+		part := fmt.Sprintf("the %s of %s", change.Aspect, step.Target)
+		switch {
+		case previewed != nil && previewed.Before != change.Before:
+			return nil, &remedy.Refusal{Message: part + " has changed"}
+		case change.Done:
+			return nil, &remedy.Refusal{Message: fmt.Sprintf("step %s would change nothing", step.ID)}
+		case claimed[part]:
+			return nil, &remedy.Refusal{Message: "two steps change " + part + ", so the second cannot be previewed"}
+		}
+		changes[step.ID], claimed[part] = change, true
+	}
+	return changes, nil
+}
+
+// preview runs the steps dry. That is also how the executor learns whether the namespace has opted in.
+func (r *Reconciler) preview(ctx context.Context, plan *v1alpha1.RemediationPlan, changes map[string]*remedy.Change) error {
+	var steps []v1alpha1.StepStatus
+	state, reason, message := metav1.ConditionTrue, v1alpha1.ReasonPreviewed, "Nothing has changed yet. Read the diff, and create an Approval with the digest."
+	for _, step := range plan.Spec.Steps {
+		change := changes[step.ID]
+		effect, err := change.DryRun(ctx)
+		served := err == nil
+		if refusal := remedy.AsRefusal(err); refusal != nil && refusal.NotOptedIn {
+			effect, state, reason = change.Expected, metav1.ConditionFalse, v1alpha1.ReasonNotOptedIn
+			message = fmt.Sprintf("The executor may not change %s, so the diff is computed. "+
+				"To opt in, add %s to the chart's remediation.namespaces.", step.Target, plan.Namespace)
+		} else if err != nil {
+			return fmt.Errorf("step %s: %w", step.ID, err)
+		}
+		if len(effect.Diff) > maxDiff {
+			return &remedy.Refusal{Message: fmt.Sprintf("the diff of step %s has %d bytes, and the limit is %d", step.ID, len(effect.Diff), maxDiff)}
+		}
+		steps = append(steps, v1alpha1.StepStatus{ID: step.ID, Diff: effect.Diff, ServerDryRun: served, Before: change.Before})
+	}
+	return status.Write(ctx, r.Client, plan, func() {
+		plan.Status.Steps = steps
+		plan.Status.Digest = approval.Digest(plan)
+		status.Set(plan, &plan.Status.Conditions, v1alpha1.ConditionApprovable, state, reason, message)
+	})
+}
+
+// void closes the plan for good.
+func (r *Reconciler) void(ctx context.Context, plan *v1alpha1.RemediationPlan, reason, message string) error {
+	err := status.Write(ctx, r.Client, plan, func() {
+		status.Set(plan, &plan.Status.Conditions, v1alpha1.ConditionApprovable, metav1.ConditionFalse, reason, message)
+	})
+	if err == nil {
+		status.Announce(r.Events, plan, corev1.EventTypeWarning, reason, "Review", message)
+	}
+	return err
+}

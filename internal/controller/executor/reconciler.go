@@ -1,0 +1,139 @@
+// Package executor previews plans, and carries out the steps that people approved.
+package executor
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"k8s.io/client-go/tools/events"
+	"k8s.io/utils/clock"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"inquest.dev/inquest/api/v1alpha1"
+	"inquest.dev/inquest/internal/admission"
+	"inquest.dev/inquest/internal/approval"
+	"inquest.dev/inquest/internal/controller/status"
+	"inquest.dev/inquest/internal/remedy"
+)
+
+const (
+	planIndex = "spec.plan"
+	// recheck is how soon an Approval that is still open is looked at again.
+	recheck = 2 * time.Second
+)
+
+// Reconciler works on one plan and the Approvals that name it.
+type Reconciler struct {
+	// Client reads from the API server: no change rests on a cache.
+	Client client.Client
+	World  remedy.World
+	Limits approval.Limits
+	Events events.EventRecorder
+	Clock  clock.PassiveClock
+
+	// cache only tells which plans need no look at all.
+	cache client.Reader
+}
+
+// SetupWithManager has the manager run the reconciler.
+func (r *Reconciler) SetupWithManager(ctx context.Context, manager ctrl.Manager) error {
+	r.cache = manager.GetCache()
+	planOf := func(object client.Object) string {
+		if a, ok := object.(*v1alpha1.Approval); ok {
+			return a.Spec.Plan
+		}
+		return ""
+	}
+	err := manager.GetFieldIndexer().IndexField(ctx, &v1alpha1.Approval{}, planIndex,
+		func(object client.Object) []string { return []string{planOf(object)} })
+	if err != nil {
+		return err
+	}
+	return ctrl.NewControllerManagedBy(manager).
+		Named("executor").
+		For(&v1alpha1.RemediationPlan{}).
+		Watches(&v1alpha1.Approval{}, handler.EnqueueRequestsFromMapFunc(func(_ context.Context, object client.Object) []reconcile.Request {
+			return []reconcile.Request{{NamespacedName: client.ObjectKey{Namespace: object.GetNamespace(), Name: planOf(object)}}}
+		})).
+		// One worker, so that the limits across plans are never raced.
+		WithOptions(controller.Options{MaxConcurrentReconciles: 1, ReconciliationTimeout: time.Minute}).
+		Complete(r)
+}
+
+// Reconcile makes at most one change to a workload.
+func (r *Reconciler) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
+	if r.settled(ctx, request.NamespacedName) {
+		return reconcile.Result{}, nil
+	}
+	return status.Result(r.reconcile(ctx, request.NamespacedName))
+}
+
+func (r *Reconciler) reconcile(ctx context.Context, key client.ObjectKey) (time.Duration, error) {
+	plan := &v1alpha1.RemediationPlan{}
+	if err := r.Client.Get(ctx, key, plan); client.IgnoreNotFound(err) != nil {
+		return 0, err
+	} else if err != nil || plan.DeletionTimestamp != nil {
+		plan = nil
+	}
+	var changes map[string]*remedy.Change
+	if plan != nil {
+		var err error
+		if changes, err = r.review(ctx, plan); err != nil {
+			return 0, err
+		}
+	}
+	open, err := r.answer(ctx, key, plan, changes)
+	switch {
+	case err != nil || open:
+		return recheck, err
+	case plan != nil && active(plan):
+		// Targets are not watched, as that would cache every workload of the cluster.
+		return status.Patience(r.Clock.Since(plan.CreationTimestamp.Time)), nil
+	}
+	return 0, nil
+}
+
+// active reports whether the plan may yet lead to a change, or has one whose outcome is not recorded.
+func active(plan *v1alpha1.RemediationPlan) bool {
+	return approval.Void(plan) == nil || intent(plan) != nil
+}
+
+func (r *Reconciler) settled(ctx context.Context, key client.ObjectKey) bool {
+	var plan v1alpha1.RemediationPlan
+	var approvals v1alpha1.ApprovalList
+	return r.cache != nil && r.cache.Get(ctx, key, &plan) == nil && !active(&plan) &&
+		r.cache.List(ctx, &approvals, client.InNamespace(key.Namespace), client.MatchingFields{planIndex: key.Name}) == nil &&
+		!slices.ContainsFunc(approvals.Items, isOpen)
+}
+
+func isOpen(a v1alpha1.Approval) bool { return !approval.Spent(&a) }
+
+// gather reads what the gate needs. With no open Approval, it needs nothing.
+func (r *Reconciler) gather(ctx context.Context, key client.ObjectKey, plan *v1alpha1.RemediationPlan) (*approval.Facts, error) {
+	var approvals v1alpha1.ApprovalList
+	if err := r.Client.List(ctx, &approvals, client.InNamespace(key.Namespace)); err != nil {
+		return nil, err
+	}
+	named := slices.DeleteFunc(approvals.Items, func(a v1alpha1.Approval) bool { return a.Spec.Plan != key.Name })
+	if !slices.ContainsFunc(named, isOpen) {
+		return &approval.Facts{}, nil
+	}
+	slices.SortStableFunc(named, func(a, b v1alpha1.Approval) int { return a.CreationTimestamp.Compare(b.CreationTimestamp.Time) })
+	var plans v1alpha1.RemediationPlanList
+	if err := r.Client.List(ctx, &plans, client.InNamespace(key.Namespace)); err != nil {
+		return nil, err
+	}
+	guard, err := admission.Approver.Read(ctx, r.Client)
+	if err != nil {
+		return nil, err
+	}
+	return &approval.Facts{
+		Now: r.Clock.Now(), Plan: plan, Approvals: named, Vetted: guard.Covers, Limits: r.Limits,
+		OtherPlans: slices.DeleteFunc(plans.Items, func(p v1alpha1.RemediationPlan) bool { return p.Name == key.Name }),
+	}, nil
+}

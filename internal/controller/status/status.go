@@ -1,0 +1,59 @@
+// Package status has what the reconcilers share for writing a status.
+package status
+
+import (
+	"context"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/tools/events"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"inquest.dev/inquest/internal/clip"
+)
+
+// MaxMessage bounds a condition's message and an Event's note, in bytes.
+const MaxMessage = 1024
+
+// Set puts a condition into an object's list.
+func Set(object metav1.Object, conditions *[]metav1.Condition, conditionType string, state metav1.ConditionStatus, reason, message string) {
+	meta.SetStatusCondition(conditions, metav1.Condition{
+		Type: conditionType, Status: state, Reason: reason,
+		Message: clip.Text(message, MaxMessage), ObservedGeneration: object.GetGeneration(),
+	})
+}
+
+// Announce records an Event about an object.
+func Announce(recorder events.EventRecorder, object client.Object, eventType, reason, action, note string) {
+	recorder.Eventf(object, nil, eventType, reason, action, "%s", clip.Text(note, MaxMessage))
+}
+
+// Write stores the status if change alters it. It fails with a conflict if the object is no longer as it was read.
+func Write(ctx context.Context, c client.Client, object client.Object, change func()) error {
+	before := object.DeepCopyObject()
+	change()
+	if equality.Semantic.DeepEqual(before, object) {
+		return nil
+	}
+	return c.Status().Update(ctx, object)
+}
+
+// Result ends a reconcile. A conflict or a vanished object is no fault: it only calls for another look.
+func Result(again time.Duration, err error) (reconcile.Result, error) {
+	if apierrors.IsConflict(err) || apierrors.IsNotFound(err) {
+		return reconcile.Result{RequeueAfter: 100 * time.Millisecond}, nil
+	}
+	if err != nil {
+		return reconcile.Result{}, err
+	}
+	return reconcile.Result{RequeueAfter: again}, nil
+}
+
+// Patience is how long to wait before looking again at something that has not changed for that long.
+func Patience(age time.Duration) time.Duration {
+	return min(max(age/10, 5*time.Second), 10*time.Minute)
+}

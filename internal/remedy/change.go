@@ -1,0 +1,90 @@
+// Package remedy holds the typed operations: how each is proposed, previewed, applied and undone.
+package remedy
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"inquest.dev/inquest/api/v1alpha1"
+)
+
+// FieldManager is the name under which the executor's changes are recorded on their targets.
+const FieldManager = "inquest-executor"
+
+// Change is a step, worked out against its target as that is now.
+type Change struct {
+	// Before is a SHA-256 over the target's UID and the fields that the step depends on.
+	Before string
+	// Aspect names those fields. Two steps of one plan cannot share a target and an aspect.
+	Aspect string
+	// Version changes whenever the target's spec does. Apply writes to this version or not at all.
+	Version string
+	// Done is true when the target is already as the step would leave it.
+	Done bool
+	// Expected is the effect as computed, with no help from the server.
+	Expected Effect
+
+	write func(ctx context.Context, dryRun bool) (Effect, error)
+}
+
+// Effect is what a change does, redacted.
+type Effect struct {
+	Diff   string
+	Fields []v1alpha1.FieldChange
+}
+
+// DryRun has the server work the change out, and changes nothing.
+func (c *Change) DryRun(ctx context.Context) (Effect, error) { return c.write(ctx, true) }
+
+// Apply makes the change.
+func (c *Change) Apply(ctx context.Context) (Effect, error) { return c.write(ctx, false) }
+
+// Refusal is an error after which nothing has changed, and trying again will not help.
+type Refusal struct {
+	// NotOptedIn is true when the executor lacks the right, and false when the step itself is at fault.
+	NotOptedIn bool
+	Message    string
+}
+
+func (r *Refusal) Error() string { return r.Message }
+
+func refuse(format string, args ...any) error {
+	return &Refusal{Message: fmt.Sprintf(format, args...)}
+}
+
+// AsRefusal returns the Refusal in err, or nil.
+func AsRefusal(err error) *Refusal {
+	refusal, _ := errors.AsType[*Refusal](err)
+	return refusal
+}
+
+// classify turns the API server's final answers into Refusals. Any other error leaves the outcome open.
+func classify(err error) error {
+	switch {
+	case apierrors.IsForbidden(err) && strings.Contains(err.Error(), "cannot patch resource"):
+		return &Refusal{NotOptedIn: true, Message: err.Error()}
+	case apierrors.IsForbidden(err), apierrors.IsInvalid(err), apierrors.IsBadRequest(err), apierrors.IsNotFound(err):
+		// An admission webhook may quote the object.
+		return refuse("%s", redactedMessage(err))
+	}
+	return err
+}
+
+// World is what the operations act on.
+type World struct {
+	// Client must not read from a cache.
+	Client client.Client
+}
+
+// Prepare works a step out against the present state. It trusts nothing in the step, and changes nothing.
+func (w World) Prepare(ctx context.Context, namespace string, step v1alpha1.Step) (*Change, error) {
+	if step.Operation == v1alpha1.OperationRollback && step.Rollback != nil {
+		return w.prepareEdit(ctx, namespace, step, rollback{Rollback: step.Rollback})
+	}
+	return nil, refuse("operation %q is unknown, or lacks its arguments", step.Operation)
+}
