@@ -1,0 +1,140 @@
+package investigator
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"inquest.dev/inquest/api/v1alpha1"
+	"inquest.dev/inquest/internal/clip"
+	"inquest.dev/inquest/internal/controller/status"
+	"inquest.dev/inquest/internal/redact"
+	"inquest.dev/inquest/internal/remedy"
+	"inquest.dev/inquest/internal/report"
+)
+
+// persistence is how long a fault that may pass is retried before the Investigation fails.
+const persistence = time.Minute
+
+func needsDiagnosis(investigation *v1alpha1.Investigation) bool {
+	return !investigation.Status.Phase.Final()
+}
+
+func (r *Investigator) diagnose(ctx context.Context, investigation *v1alpha1.Investigation) (time.Duration, error) {
+	if investigation.Status.Phase != v1alpha1.PhaseRunning || investigation.Status.StartedAt == nil {
+		if err := r.save(ctx, investigation, func(*v1alpha1.InvestigationStatus) { begin(investigation, r.now()) }); err != nil {
+			return 0, err
+		}
+	}
+	found, err := r.examine(ctx, investigation, investigation.Spec)
+	if err == nil {
+		err = r.conclude(ctx, investigation, found)
+		if err == nil || apierrors.IsConflict(err) || investigation.Status.Phase.Final() {
+			return 0, err
+		}
+	}
+	if !lasting(err) && r.Clock.Since(investigation.Status.StartedAt.Time) < persistence {
+		return 0, err
+	}
+	return 0, r.save(ctx, investigation, func(*v1alpha1.InvestigationStatus) { fail(investigation, err, r.now()) })
+}
+
+func lasting(err error) bool {
+	return errors.Is(err, errScopeNotGuarded) || apierrors.IsForbidden(err) || apierrors.IsNotFound(err) || apierrors.IsInvalid(err)
+}
+
+func begin(investigation *v1alpha1.Investigation, now *metav1.Time) {
+	s := &investigation.Status
+	subject := v1alpha1.ObjectReference{Kind: "Namespace", Name: investigation.Namespace}
+	if target := investigation.Spec.Target; target != nil {
+		subject = target.In(investigation.Namespace)
+	}
+	s.Phase, s.StartedAt, s.Subject = v1alpha1.PhaseRunning, now, &subject
+	s.Summary = fmt.Sprintf("Reading the evidence on %s.", subject)
+	setCondition(investigation, v1alpha1.ConditionDiagnosed, metav1.ConditionUnknown, v1alpha1.ReasonInvestigating, s.Summary)
+}
+
+func fail(investigation *v1alpha1.Investigation, cause error, now *metav1.Time) {
+	s := &investigation.Status
+	reason := v1alpha1.ReasonEvidenceUnreadable
+	if errors.Is(cause, errScopeNotGuarded) {
+		reason = v1alpha1.ReasonScopeNotGuarded
+	}
+	s.Phase, s.FinishedAt, s.ObservedGeneration = v1alpha1.PhaseFailed, now, investigation.Generation
+	s.Summary = clip.Text("No diagnosis could be made: "+redact.Text(cause.Error()), status.MaxMessage)
+	setCondition(investigation, v1alpha1.ConditionDiagnosed, metav1.ConditionFalse, reason, s.Summary)
+}
+
+// conclude stores the evidence and the plan before the status that points to them.
+func (r *Investigator) conclude(ctx context.Context, investigation *v1alpha1.Investigation, found *finding) error {
+	var proposal remedy.Proposal
+	if found.result.Outcome == v1alpha1.OutcomeDiagnosed {
+		best := &found.result.Hypotheses[0]
+		var err error
+		if proposal, err = remedy.Propose(ctx, r.Client, investigation.Namespace, found.bundle, best); err != nil {
+			return fmt.Errorf("proposing a fix: %w", err)
+		}
+		best.NextSteps = slices.Concat(proposal.Advice, best.NextSteps)
+	}
+	if err := r.storeEvidence(ctx, investigation, found); err != nil {
+		return fmt.Errorf("storing the evidence: %w", err)
+	}
+	plan, proposals, err := r.propose(ctx, investigation, proposal)
+	if err != nil {
+		return fmt.Errorf("storing the plan: %w", err)
+	}
+	return r.save(ctx, investigation, func(s *v1alpha1.InvestigationStatus) {
+		report.Summarize(s, found.result)
+		s.Evidence, s.Plan, s.Proposals, s.Recovery = investigation.Name, plan, proposals, nil
+		s.FinishedAt, s.ObservedGeneration = r.now(), investigation.Generation
+		finish(investigation)
+	})
+}
+
+// finish sets the phase and the conditions that follow from the outcome.
+func finish(investigation *v1alpha1.Investigation) {
+	s := &investigation.Status
+	s.Phase = v1alpha1.PhaseCompleted
+	switch s.Outcome {
+	case v1alpha1.OutcomeHealthy:
+		setCondition(investigation, v1alpha1.ConditionDiagnosed, metav1.ConditionFalse, v1alpha1.ReasonHealthy, "Nothing is wrong.")
+		return
+	case v1alpha1.OutcomeInconclusive:
+		s.Phase = v1alpha1.PhaseEscalated
+		setCondition(investigation, v1alpha1.ConditionDiagnosed, metav1.ConditionFalse, v1alpha1.ReasonInconclusive,
+			"No cause is certain. See the hypotheses, what was ruled out, and the gaps.")
+	case v1alpha1.OutcomeDiagnosed:
+		setCondition(investigation, v1alpha1.ConditionDiagnosed, metav1.ConditionTrue, v1alpha1.ReasonCauseFound,
+			fmt.Sprintf("%s in %s.", s.Cause, s.Subject))
+	}
+	if s.Plan == "" {
+		setCondition(investigation, v1alpha1.ConditionRemediated, metav1.ConditionFalse, v1alpha1.ReasonNoPlan,
+			"There is no safe step to propose. The hypotheses say what a person can do.")
+	} else {
+		awaitApproval(investigation)
+	}
+	setCondition(investigation, v1alpha1.ConditionRecovered, metav1.ConditionFalse, v1alpha1.ReasonUnresolved, "The fault is present.")
+}
+
+func (r *Investigator) storeEvidence(ctx context.Context, investigation *v1alpha1.Investigation, found *finding) error {
+	spec, err := report.Pack(investigation.Name, found.bundle, found.result)
+	if err != nil {
+		return err
+	}
+	stored := &v1alpha1.Evidence{ObjectMeta: child(investigation, investigation.Name), Spec: spec}
+	if err := r.Client.Create(ctx, stored); !apierrors.IsAlreadyExists(err) {
+		return err
+	}
+	var earlier v1alpha1.Evidence
+	if err := r.Client.Get(ctx, client.ObjectKeyFromObject(stored), &earlier); err != nil {
+		return err
+	}
+	stored.ResourceVersion = earlier.ResourceVersion
+	return r.Client.Update(ctx, stored)
+}

@@ -1,0 +1,111 @@
+package investigator
+
+import (
+	"context"
+	"slices"
+	"strconv"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"inquest.dev/inquest/api/v1alpha1"
+	"inquest.dev/inquest/internal/approval"
+	"inquest.dev/inquest/internal/clip"
+	"inquest.dev/inquest/internal/remedy"
+)
+
+// propose stores a proposal as a plan, and returns its name and number. The first has the
+// Investigation's name. Names follow from the status, so a retry finds the plan that it made.
+func (r *Investigator) propose(ctx context.Context, investigation *v1alpha1.Investigation, proposal remedy.Proposal) (string, int32, error) {
+	number := investigation.Status.Proposals
+	if len(proposal.Steps) == 0 {
+		return "", number, nil
+	}
+	spec := v1alpha1.RemediationPlanSpec{Investigation: investigation.Name, Summary: clip.Text(proposal.Summary, 512), Steps: proposal.Steps}
+	for {
+		number++
+		name := investigation.Name
+		if number > 1 {
+			name = suffixed(name, "plan"+strconv.Itoa(int(number)))
+		}
+		plan := &v1alpha1.RemediationPlan{ObjectMeta: child(investigation, name), Spec: spec}
+		if err := r.Client.Create(ctx, plan); !apierrors.IsAlreadyExists(err) {
+			return name, number, err
+		}
+		var taken v1alpha1.RemediationPlan
+		if err := r.Client.Get(ctx, client.ObjectKeyFromObject(plan), &taken); err != nil {
+			return "", 0, err
+		}
+		if metav1.IsControlledBy(&taken, investigation) {
+			if equality.Semantic.DeepEqual(taken.Spec, spec) {
+				return name, number, nil
+			}
+			if _, err := r.withdraw(ctx, &taken); err != nil {
+				return "", 0, err
+			}
+		}
+	}
+}
+
+// withdraw deletes a plan that could still be approved, and reports whether it did. One that has a
+// receipt stays as the record; the precondition keeps it from going while its first step begins.
+func (r *Investigator) withdraw(ctx context.Context, plan *v1alpha1.RemediationPlan) (bool, error) {
+	if plan == nil || approval.Void(plan) != nil ||
+		slices.ContainsFunc(plan.Status.Steps, func(step v1alpha1.StepStatus) bool { return step.Receipt != nil }) {
+		return false, nil
+	}
+	err := r.Client.Delete(ctx, plan, client.Preconditions{UID: &plan.UID, ResourceVersion: &plan.ResourceVersion})
+	return true, client.IgnoreNotFound(err)
+}
+
+// currentPlan returns the plan that the status names, or nil if there is none.
+func (r *Investigator) currentPlan(ctx context.Context, investigation *v1alpha1.Investigation) (*v1alpha1.RemediationPlan, error) {
+	if investigation.Status.Plan == "" {
+		return nil, nil
+	}
+	var plan v1alpha1.RemediationPlan
+	err := r.Client.Get(ctx, client.ObjectKey{Namespace: investigation.Namespace, Name: investigation.Status.Plan}, &plan)
+	if err != nil || !metav1.IsControlledBy(&plan, investigation) {
+		return nil, client.IgnoreNotFound(err)
+	}
+	return &plan, nil
+}
+
+// allPlans returns the Investigation's plans, oldest first.
+func (r *Investigator) allPlans(ctx context.Context, investigation *v1alpha1.Investigation) ([]v1alpha1.RemediationPlan, error) {
+	var list v1alpha1.RemediationPlanList
+	err := r.Client.List(ctx, &list, client.InNamespace(investigation.Namespace))
+	plans := slices.DeleteFunc(list.Items, func(plan v1alpha1.RemediationPlan) bool { return !metav1.IsControlledBy(&plan, investigation) })
+	slices.SortStableFunc(plans, func(a, b v1alpha1.RemediationPlan) int { return a.CreationTimestamp.Compare(b.CreationTimestamp.Time) })
+	return plans, err
+}
+
+func awaitApproval(investigation *v1alpha1.Investigation) {
+	setCondition(investigation, v1alpha1.ConditionRemediated, metav1.ConditionFalse, v1alpha1.ReasonAwaitingApproval,
+		"RemediationPlan "+investigation.Status.Plan+" waits for an Approval.")
+}
+
+// reflectPlan sets Remediated from what the executor says of the plan.
+func reflectPlan(investigation *v1alpha1.Investigation, plan *v1alpha1.RemediationPlan) {
+	s := &investigation.Status
+	if plan == nil {
+		if s.Plan != "" && !meta.IsStatusConditionTrue(s.Conditions, v1alpha1.ConditionRemediated) {
+			s.Plan = ""
+			setCondition(investigation, v1alpha1.ConditionRemediated, metav1.ConditionFalse, v1alpha1.ReasonPlanWithdrawn, "The plan was withdrawn.")
+		}
+		return
+	}
+	applied := meta.FindStatusCondition(plan.Status.Conditions, v1alpha1.ConditionApplied)
+	approvable := meta.FindStatusCondition(plan.Status.Conditions, v1alpha1.ConditionApprovable)
+	switch {
+	case applied != nil:
+		setCondition(investigation, v1alpha1.ConditionRemediated, applied.Status, applied.Reason, applied.Message)
+	case approvable != nil && approvable.Status == metav1.ConditionFalse:
+		setCondition(investigation, v1alpha1.ConditionRemediated, metav1.ConditionFalse, approvable.Reason, approvable.Message)
+	default:
+		awaitApproval(investigation)
+	}
+}

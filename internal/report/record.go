@@ -1,0 +1,97 @@
+package report
+
+import (
+	"bytes"
+	"compress/gzip"
+	"encoding/json"
+	"fmt"
+	"io"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"inquest.dev/inquest/api/v1alpha1"
+	"inquest.dev/inquest/internal/diagnose"
+	"inquest.dev/inquest/internal/evidence"
+)
+
+const (
+	recordVersion = 1
+	// maxRecordBytes bounds a record before compression, when it is written and when it is read.
+	maxRecordBytes = 16 << 20
+)
+
+// Record is the document in an Evidence's data.
+type Record struct {
+	Diagnosis *diagnose.Result `json:"diagnosis"`
+	Items     []*evidence.Item `json:"items"`
+}
+
+// Pack stores a diagnosis with as much of its evidence as fits, the cited pieces first.
+func Pack(investigation string, bundle *evidence.Bundle, result *diagnose.Result) (v1alpha1.EvidenceSpec, error) {
+	cited := map[string]bool{}
+	for _, h := range result.Hypotheses {
+		for _, citation := range h.Citations {
+			cited[citation.Evidence] = true
+		}
+		if h.Change != nil {
+			cited[h.Change.Evidence] = true
+		}
+	}
+	var items, others []*evidence.Item
+	for _, item := range bundle.Items() {
+		if cited[item.ID] {
+			items = append(items, item)
+		} else {
+			others = append(others, item)
+		}
+	}
+	items = slices.Concat(items, others)
+	for count := len(items); ; count = count * 2 / 3 {
+		data, fits, err := compress(Record{Diagnosis: result, Items: items[:count]})
+		if err != nil {
+			return v1alpha1.EvidenceSpec{}, err
+		}
+		if fits {
+			return v1alpha1.EvidenceSpec{
+				Investigation: investigation, CapturedAt: metav1.NewTime(bundle.CapturedAt), FormatVersion: recordVersion,
+				Pieces: int32(count), OmittedPieces: int32(len(items) - count), Data: data,
+			}, nil
+		}
+		if count == 0 {
+			return v1alpha1.EvidenceSpec{}, fmt.Errorf("the diagnosis alone is larger than %d bytes, compressed", v1alpha1.MaxEvidenceBytes)
+		}
+	}
+}
+
+func compress(record Record) (data []byte, fits bool, err error) {
+	document, err := json.Marshal(record)
+	if err != nil || len(document) > maxRecordBytes {
+		return nil, false, err
+	}
+	var packed bytes.Buffer
+	writer := gzip.NewWriter(&packed)
+	if _, err := writer.Write(document); err != nil {
+		return nil, false, err
+	}
+	if err := writer.Close(); err != nil {
+		return nil, false, err
+	}
+	return packed.Bytes(), packed.Len() <= v1alpha1.MaxEvidenceBytes, nil
+}
+
+// Unpack reads what Pack stored.
+func Unpack(spec *v1alpha1.EvidenceSpec) (*Record, error) {
+	if spec.FormatVersion != recordVersion {
+		return nil, fmt.Errorf("the evidence has format version %d, and this release reads version %d", spec.FormatVersion, recordVersion)
+	}
+	var record Record
+	reader, err := gzip.NewReader(bytes.NewReader(spec.Data))
+	if err == nil {
+		err = json.NewDecoder(io.LimitReader(reader, maxRecordBytes)).Decode(&record)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("reading the evidence: %w", err)
+	}
+	return &record, nil
+}
