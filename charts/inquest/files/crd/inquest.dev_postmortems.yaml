@@ -237,8 +237,8 @@ spec:
                 - info
                 type: string
               timeToApprove:
-                description: timeToApprove runs from the diagnosis to the approval.
-                  It is absent when there was none.
+                description: timeToApprove runs from the proposal of the first plan
+                  that ran to its approval. It is absent when there was none.
                 type: string
               timeToDiagnose:
                 description: timeToDiagnose runs from the creation of the Investigation

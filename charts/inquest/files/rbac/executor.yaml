@@ -18,10 +18,10 @@ rules:
     verbs: [get]
   # To preview a plan, also where the namespace has not opted in.
   - apiGroups: [apps]
-    resources: [deployments]
+    resources: [daemonsets, deployments, statefulsets]
     verbs: [get]
   - apiGroups: [apps]
-    resources: [replicasets]
+    resources: [controllerrevisions, replicasets]
     verbs: [list]
 ---
 # A namespace opts in to changes with a RoleBinding of this role to the executor.
@@ -31,7 +31,7 @@ metadata:
   name: inquest-executor-changes
 rules:
   - apiGroups: [apps]
-    resources: [deployments]
+    resources: [daemonsets, deployments, statefulsets]
     verbs: [patch]
 ---
 # Bound in the operator's namespace only.
