@@ -84,11 +84,13 @@ func (l *Lab) Install(ctx context.Context, optedIn ...string) error {
 	if err != nil {
 		return err
 	}
-	_, err = l.Helm(ctx, "upgrade", "--install", "inquest", "charts/inquest", "--wait", "--timeout", story.Patience.String(),
+	_, installErr := l.Helm(ctx, "upgrade", "--install", "inquest", "charts/inquest", "--wait", "--timeout", story.Patience.String(),
 		"--set", "image.tag=lab,image.pullPolicy=Never,gateway.existingSecret=webhook",
 		"--set", "config.recovery.hold="+Hold.String(),
 		"--set", "remediation.namespaces={"+strings.Join(optedIn, ",")+"}")
-	if err != nil {
+	// kubectl learns of the category "inquest" only when it renews its cache, as this makes it do.
+	_, err = l.Kubectl(ctx, "api-resources")
+	if err := errors.Join(installErr, err); err != nil {
 		return err
 	}
 	var gateway corev1.Service
