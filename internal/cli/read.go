@@ -1,14 +1,18 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
 
 	"inquest.dev/inquest/api/v1alpha1"
 	"inquest.dev/inquest/internal/evidence"
@@ -66,11 +70,32 @@ func (f *readFlags) collect(ctx context.Context, args []string) (*evidence.Bundl
 	return bundle, findTarget(bundle)
 }
 
-func (f *readFlags) source(*evidence.Request) (evidence.Source, error) {
-	if f.snapshot == "" {
-		return nil, errors.New("give --snapshot")
+// source opens the snapshot or the cluster. For a cluster it fills in the kubeconfig's namespace.
+func (f *readFlags) source(request *evidence.Request) (evidence.Source, error) {
+	if f.snapshot != "" {
+		return evidence.OpenSnapshot(f.snapshot)
 	}
-	return evidence.OpenSnapshot(f.snapshot)
+	var settings evidence.Settings
+	settings.ApplyEnv(os.Getenv)
+	if f.kubeconfig != "" || f.context != "" {
+		// A flag says more plainly than the environment which cluster is meant.
+		settings.Kubernetes = evidence.KubernetesSettings{}
+	}
+	rules := clientcmd.NewDefaultClientConfigLoadingRules()
+	rules.ExplicitPath = f.kubeconfig
+	kubeconfig := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &clientcmd.ConfigOverrides{CurrentContext: f.context})
+	cluster, err := kubeconfig.ClientConfig()
+	switch {
+	case clientcmd.IsEmptyConfig(err) && settings.Kubernetes.URL != "":
+		cluster = &rest.Config{}
+	case clientcmd.IsEmptyConfig(err):
+		return nil, errors.New("no kubeconfig was found: give --kubeconfig, set KUBECONFIG, or read saved files with --snapshot")
+	case err != nil:
+		return nil, fmt.Errorf("read the kubeconfig: %w", err)
+	}
+	usual, _, _ := kubeconfig.Namespace() // It fails only where ClientConfig has.
+	request.Namespace = cmp.Or(request.Namespace, usual, "default")
+	return evidence.NewLive(cluster, settings)
 }
 
 // shortKinds are kubectl's short names.

@@ -28,6 +28,8 @@ type Bundle struct {
 	Target           *Ref
 	Symptoms         []string
 	AffectedServices []string
+	// Environment is a label for people, such as production.
+	Environment string
 
 	Objects Objects
 	Logs    []*Log

@@ -15,6 +15,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"inquest.dev/inquest/api/v1alpha1"
+	"inquest.dev/inquest/internal/clip"
 )
 
 // settling is how long after a write its direct effects are still taken to be part of it.
@@ -119,7 +120,7 @@ func configEdit(configMap *corev1.ConfigMap) *Change {
 		last := writes[len(writes)-1]
 		if len(writes) > 1 || last.at.Sub(configMap.CreationTimestamp.Time) > time.Second {
 			change.At, change.By = last.at, last.by
-			change.Summary += fmt.Sprintf(" by %s, which set %s", last.by, clip(strings.Join(last.fields, ", "), 200))
+			change.Summary += fmt.Sprintf(" by %s, which set %s", last.by, clip.Text(strings.Join(last.fields, ", "), 200))
 		}
 	}
 	if change.By == "" && len(change.Fields) == 0 || configMap.Name == "kube-root-ca.crt" {

@@ -8,7 +8,9 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
+	corev1 "k8s.io/api/core/v1"
 
+	"inquest.dev/inquest/internal/clip"
 	"inquest.dev/inquest/internal/redact"
 )
 
@@ -72,6 +74,8 @@ func NewBundle(capture *Capture, request Request) *Bundle {
 	}
 	b.Symptoms = redactAll(redactor, slices.Concat(request.Spec.Symptoms, capture.Symptoms))
 	b.AffectedServices = redactAll(redactor, slices.Clone(request.Spec.AffectedServices))
+	b.Environment = redactor.Text(request.Spec.Environment)
+	b.grantConfigMaps(capture, request)
 	b.addLogs(capture.Logs, scope, redactor)
 	b.addReadings(capture, scope, redactor)
 
@@ -81,6 +85,22 @@ func NewBundle(capture *Capture, request Request) *Bundle {
 	}
 	b.Changes = findChanges(b)
 	return b
+}
+
+// grantConfigMaps puts the ConfigMaps that the request names among the checks, where they are sure to be kept.
+func (b *Bundle) grantConfigMaps(capture *Capture, request Request) {
+	for _, grant := range request.Spec.EvidencePaths {
+		ref := Ref{Kind: "ConfigMap", Namespace: request.Namespace, Name: grant.ConfigMap}
+		if grant.ConfigMap == "" || slices.ContainsFunc(capture.Checks, func(c *Check) bool { return c.Name == ref.String() }) {
+			continue
+		}
+		if configMap, ok := b.Objects.Get(ref).(*corev1.ConfigMap); ok {
+			text := lines(Fields(&corev1.ConfigMap{Data: configMap.Data}))
+			capture.Checks = append(capture.Checks, &Check{Type: CheckFile, Name: ref.String(), OK: true, Result: text})
+		} else {
+			capture.Gaps = append(capture.Gaps, &Gap{Type: GapFailed, Source: "evidencePaths", Message: "the granted " + ref.String() + " was not found"})
+		}
+	}
 }
 
 func redactAll(redactor *redact.Redactor, texts []string) []string {
@@ -123,6 +143,9 @@ func (b *Bundle) addReadings(capture *Capture, scope scope, redactor *redact.Red
 			cmp.Compare(x.Workload, y.Workload), cmp.Compare(x.Node, y.Node))
 	})
 	b.commits = slices.DeleteFunc(capture.Commits, func(c *Commit) bool { return !scope[c.Namespace] })
+	slices.SortStableFunc(b.commits, func(x, y *Commit) int {
+		return cmp.Or(cmp.Compare(x.Namespace, y.Namespace), cmp.Compare(x.Repository, y.Repository))
+	})
 	for _, commit := range b.commits {
 		commit.Author, commit.Subject = redactor.Text(commit.Author), redactor.Text(commit.Subject)
 		commit.PullRequest = redactor.Text(commit.PullRequest)
@@ -138,7 +161,7 @@ func (b *Bundle) addReadings(capture *Capture, scope scope, redactor *redact.Red
 			cmp.Compare(x.Source, y.Source), cmp.Compare(x.Namespace, y.Namespace), cmp.Compare(x.Message, y.Message))
 	})
 	for _, gap := range b.Gaps {
-		gap.Message = clip(redactor.Text(gap.Message), maxGapBytes)
+		gap.Message = clip.Text(redactor.Text(gap.Message), maxGapBytes)
 	}
 }
 

@@ -10,6 +10,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
+
+	"inquest.dev/inquest/internal/clip"
 )
 
 const (
@@ -55,6 +57,12 @@ type syncStatus struct {
 	} `json:"operationState"`
 	// Flux
 	LastAppliedRevision string `json:"lastAppliedRevision"`
+	Inventory           struct {
+		Entries []struct {
+			// ID is NAMESPACE_NAME_GROUP_KIND.
+			ID string `json:"id"`
+		} `json:"entries"`
+	} `json:"inventory"`
 }
 
 type initiator struct {
@@ -77,36 +85,15 @@ func isGitOps(object Object) bool {
 	return isApplication(object) || groupOf(object) == kustomizeGroup || groupOf(object) == helmGroup
 }
 
-// narrowGitOps reports whether an Application or Flux object from another namespace delivers to the
-// scope, and strips it of what it says about other namespaces.
-func (s scope) narrowGitOps(object *unstructured.Unstructured) bool {
-	content := object.Object
-	if !isApplication(object) {
-		// Only the labels of objects in scope, or the person who saved a snapshot, bring a Flux object here.
-		unstructured.RemoveNestedField(content, "status", "inventory")
-		unstructured.RemoveNestedField(content, "spec", "values")
-		unstructured.RemoveNestedField(content, "spec", "postBuild")
-		unstructured.RemoveNestedField(content, "spec", "patches")
-		object.SetAnnotations(nil)
-		target, _, _ := unstructured.NestedString(content, "spec", "targetNamespace")
-		return target == "" || s[target]
-	}
-	destination, _, _ := unstructured.NestedString(content, "spec", "destination", "namespace")
-	delivers := s[destination]
-	for _, path := range [][]string{{"status", "resources"}, {"status", "operationState", "syncResult", "resources"}} {
-		resources, found, _ := unstructured.NestedSlice(content, path...)
-		resources = slices.DeleteFunc(resources, func(resource any) bool {
-			fields, _ := resource.(map[string]any)
-			namespace, _ := fields["namespace"].(string)
-			delivers = delivers || s[namespace]
-			return namespace != "" && !s[namespace]
-		})
-		if found {
-			_ = unstructured.SetNestedSlice(content, resources, path...) // The path was just read.
+// delivered lists what an Application or a Kustomization says that it manages.
+func (s syncStatus) delivered() []Ref {
+	refs := slices.Clone(s.Resources)
+	for _, entry := range s.Inventory.Entries {
+		if parts := strings.Split(entry.ID, "_"); len(parts) == 4 {
+			refs = append(refs, Ref{Namespace: parts[0], Name: parts[1], Kind: parts[3]})
 		}
 	}
-	unstructured.RemoveNestedField(content, "status", "summary")
-	return delivers
+	return refs
 }
 
 func statusOfSync(object *unstructured.Unstructured) syncStatus {
@@ -137,7 +124,7 @@ func (s syncStatus) deliveries(argo bool) []delivery {
 	// Argo CD's history has only the syncs that succeeded.
 	if op := s.OperationState; op.Phase != "" && op.Phase != "Succeeded" {
 		all = append(all, delivery{
-			revision: op.SyncResult.Revision, by: op.Operation.InitiatedBy.String(), outcome: op.Phase + ": " + clip(op.Message, 200),
+			revision: op.SyncResult.Revision, by: op.Operation.InitiatedBy.String(), outcome: op.Phase + ": " + clip.Text(op.Message, 200),
 			started: op.StartedAt.Time, ended: latest(op.StartedAt.Time, op.FinishedAt.Time),
 		})
 	}
@@ -160,7 +147,7 @@ func deliveries(b *Bundle, changes []*Change) []*Change {
 		all := status.deliveries(isApplication(object))
 		for i, d := range all[:min(len(all), maxSyncs)] {
 			sync := d.change(RefOf(object))
-			for _, at := range commitsBetween(b.commits, all[i:]) {
+			for _, at := range commitsBetween(b.commits, object, all[i:]) {
 				sync.Behind = append(sync.Behind, commits[at])
 			}
 			for _, change := range changes {
@@ -192,9 +179,9 @@ func (d delivery) change(syncer Ref) *Change {
 }
 
 func (c *Commit) change() *Change {
-	summary := fmt.Sprintf("commit %.10s in %s: %s", c.SHA, c.Repository, clip(c.Subject, 160))
+	summary := fmt.Sprintf("commit %.10s in %s: %s", c.SHA, c.Repository, clip.Text(c.Subject, 160))
 	if c.PullRequest != "" {
-		summary += " (pull request " + clip(c.PullRequest, 240) + ")"
+		summary += " (pull request " + clip.Text(c.PullRequest, 240) + ")"
 	}
 	return &Change{Type: ChangeCommit, Subject: Ref{Kind: "Namespace", Name: c.Namespace}, At: c.At, By: c.Author, Summary: summary}
 }
@@ -213,13 +200,13 @@ func manages(syncer Object, status syncStatus, object Object) bool {
 
 // commitsBetween finds the commits that the first of the syncs has and the second has not, by index.
 // When the second's is not among them, only the first's own commit is sure.
-func commitsBetween(commits []*Commit, syncs []delivery) []int {
+func commitsBetween(commits []*Commit, syncer *unstructured.Unstructured, syncs []delivery) []int {
 	find := func(d delivery) int {
 		return slices.IndexFunc(commits, func(c *Commit) bool { return c.SHA != "" && strings.Contains(d.revision, c.SHA) })
 	}
 	newest := find(syncs[0])
 	if newest < 0 {
-		return nil
+		return commitsByTime(commits, syncer, syncs)
 	}
 	end := newest + 1
 	if len(syncs) > 1 {
@@ -230,6 +217,20 @@ func commitsBetween(commits []*Commit, syncs []delivery) []int {
 	var between []int
 	for at := newest; at < min(end, newest+maxCommitsBehind); at++ {
 		between = append(between, at)
+	}
+	return between
+}
+
+// commitsByTime serves a namespace that has only some paths of a repository: the synced commit may have touched none of them.
+func commitsByTime(commits []*Commit, syncer *unstructured.Unstructured, syncs []delivery) []int {
+	source, _, _ := unstructured.NestedString(syncer.Object, "spec", "source", "repoURL")
+	source = strings.ToLower(strings.TrimSuffix(strings.TrimRight(source, "/"), ".git"))
+	var between []int
+	for at, commit := range commits {
+		if len(syncs) > 1 && len(between) < maxCommitsBehind && strings.HasSuffix(source, strings.ToLower(commit.Repository)) &&
+			commit.At.After(syncs[1].started) && !commit.At.After(syncs[0].started) {
+			between = append(between, at)
+		}
 	}
 	return between
 }

@@ -113,3 +113,24 @@ func aboutOf(event *corev1.Event) Ref {
 	about := event.InvolvedObject
 	return Ref{Kind: about.Kind, Namespace: about.Namespace, Name: about.Name}
 }
+
+// runsPods is true of a pod, and of the built-in kinds that make pods.
+func runsPods(object Object) bool {
+	k := setKind(object)
+	return k == podKind || k.Group == apps.Group || k.Group == batch.Group
+}
+
+func selectorOf(workload Object) *metav1.LabelSelector {
+	switch w := workload.(type) {
+	case *appsv1.Deployment:
+		return w.Spec.Selector
+	case *appsv1.StatefulSet:
+		return w.Spec.Selector
+	case *appsv1.DaemonSet:
+		return w.Spec.Selector
+	case *appsv1.ReplicaSet:
+		return w.Spec.Selector
+	default:
+		return &metav1.LabelSelector{}
+	}
+}

@@ -4,7 +4,8 @@ import (
 	"regexp"
 	"strings"
 	"time"
-	"unicode/utf8"
+
+	"inquest.dev/inquest/internal/clip"
 )
 
 const (
@@ -42,7 +43,7 @@ func splitLines(text string) ([]Line, bool) {
 		if at.IsZero() {
 			at = ownTime(text)
 		}
-		parsed = append(parsed, Line{At: at.UTC(), Text: clip(text, maxLineBytes)})
+		parsed = append(parsed, Line{At: at.UTC(), Text: clip.Text(text, maxLineBytes)})
 	}
 	return parsed, cut > 0
 }
@@ -89,19 +90,6 @@ func parseTime(value string) time.Time {
 		return time.Unix(0, 0).Add(since)
 	}
 	return time.Time{}
-}
-
-// clip cuts text to at most limit bytes, between characters, and shows that it did.
-func clip(text string, limit int) string {
-	const sign = "…"
-	if len(text) <= limit {
-		return text
-	}
-	end := limit - len(sign)
-	for end > 0 && !utf8.RuneStart(text[end]) {
-		end--
-	}
-	return text[:end] + sign
 }
 
 func isDigit(c byte) bool    { return c >= '0' && c <= '9' }

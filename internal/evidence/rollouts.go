@@ -14,6 +14,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"inquest.dev/inquest/api/v1alpha1"
+	"inquest.dev/inquest/internal/clip"
 )
 
 const (
@@ -145,15 +146,15 @@ func describeFields(fields []v1alpha1.FieldChange) string {
 		case strings.HasSuffix(path, "kubectl.kubernetes.io/restartedAt"):
 			parts = append(parts, "a restart")
 		case field.Before == "":
-			parts = append(parts, fmt.Sprintf("%s set to %q", path, clip(field.After, width)))
+			parts = append(parts, fmt.Sprintf("%s set to %q", path, clip.Text(field.After, width)))
 		case field.After == "":
 			parts = append(parts, path+" removed")
 		default:
-			parts = append(parts, fmt.Sprintf("%s from %q to %q", path, clip(field.Before, width), clip(field.After, width)))
+			parts = append(parts, fmt.Sprintf("%s from %q to %q", path, clip.Text(field.Before, width), clip.Text(field.After, width)))
 		}
 	}
 	if len(fields) > shown {
 		parts = append(parts, fmt.Sprintf("and %d more", len(fields)-shown))
 	}
-	return cmp.Or(clip(strings.Join(parts, ", "), 300), "the same template")
+	return cmp.Or(clip.Text(strings.Join(parts, ", "), 300), "the same template")
 }

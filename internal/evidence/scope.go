@@ -42,10 +42,10 @@ func newScope(namespaces []string) scope {
 func workloadNamespaces(objects []Object, withSystem bool) []string {
 	running, others := scope{}, scope{}
 	for _, object := range objects {
-		switch k := setKind(object); {
-		case k == namespaceKind:
+		switch {
+		case setKind(object) == namespaceKind:
 			others[object.GetName()] = true
-		case k == podKind || k.Group == apps.Group || k.Group == batch.Group:
+		case runsPods(object):
 			running[object.GetNamespace()] = true
 		case object.GetNamespace() != "":
 			others[object.GetNamespace()] = true
@@ -140,4 +140,55 @@ func statusOnly(pod *corev1.Pod) corev1.Pod {
 		}
 	}
 	return bare
+}
+
+func (s scope) isShared(delivered []Ref) bool {
+	return slices.ContainsFunc(delivered, func(ref Ref) bool { return ref.Namespace != "" && !s[ref.Namespace] })
+}
+
+// narrowGitOps reports whether an Application or Flux object from another namespace delivers to the
+// scope, and strips it of what it says about other namespaces.
+func (s scope) narrowGitOps(object *unstructured.Unstructured) bool {
+	content := object.Object
+	delivered := statusOfSync(object).delivered()
+	destination, _, _ := unstructured.NestedString(content, "spec", "destination", "namespace")
+	target, _, _ := unstructured.NestedString(content, "spec", "targetNamespace")
+	if !s[destination] && !s[target] && !slices.ContainsFunc(delivered, func(ref Ref) bool { return s[ref.Namespace] }) {
+		return false
+	}
+	if s.isShared(delivered) {
+		object.SetAnnotations(nil)
+		delete(content, "operation")
+		s.withhold(content)
+	}
+	return true
+}
+
+// withhold strips a shared Application or Kustomization of the entries, settings and messages that may be another namespace's.
+func (s scope) withhold(node map[string]any) {
+	for key, child := range node {
+		switch child := child.(type) {
+		case string:
+			if key == "message" {
+				node[key] = Withheld
+			}
+		case map[string]any:
+			s.withhold(child)
+		case []any:
+			node[key] = slices.DeleteFunc(child, func(entry any) bool {
+				fields, _ := entry.(map[string]any)
+				namespace, _ := fields["namespace"].(string)
+				if id, ok := fields["id"].(string); ok {
+					namespace, _, _ = strings.Cut(id, "_")
+				}
+				if namespace == "" {
+					s.withhold(fields)
+				}
+				return namespace != "" && !s[namespace]
+			})
+		}
+		if slices.Contains([]string{"summary", "helm", "kustomize", "plugin", "patches", "postBuild", "images"}, key) {
+			delete(node, key)
+		}
+	}
 }

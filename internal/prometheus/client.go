@@ -1,0 +1,108 @@
+// Package prometheus queries Prometheus, and holds a tenant's PromQL to its namespaces.
+package prometheus
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/prometheus/common/model"
+
+	"inquest.dev/inquest/internal/egress"
+)
+
+var limits = egress.Limits{Bytes: 8 << 20, Time: 10 * time.Second}
+
+// Client talks to one server with Prometheus' HTTP API. It is safe for concurrent use.
+type Client struct{ api *egress.API }
+
+// New takes the server's address, with its path prefix if it has one. The token may be empty.
+func New(out *egress.Client, address, token string) (*Client, error) {
+	api, err := out.API(address, egress.Authorization("Bearer", token), limits)
+	if err != nil {
+		return nil, err
+	}
+	return &Client{api}, nil
+}
+
+type result struct {
+	Type  string          `json:"resultType"`
+	Value json.RawMessage `json:"result"`
+}
+
+func (c *Client) get(ctx context.Context, path string, query url.Values) (result, error) {
+	var reply struct {
+		Status, Error string
+		Data          result
+	}
+	query.Set("timeout", limits.Time.String())
+	if err := c.api.Get(ctx, path, query, &reply); err != nil {
+		return result{}, err
+	}
+	if reply.Status != "success" {
+		return result{}, errors.New(strings.TrimSpace("the reply is not a result from Prometheus " + reply.Error))
+	}
+	return reply.Data, nil
+}
+
+func stamp(t time.Time) string { return t.UTC().Format(time.RFC3339Nano) }
+
+// Range runs a range query, and decodes its list of matrix series into a value.
+func (c *Client) Range(ctx context.Context, query string, start, end time.Time, step time.Duration, into any) error {
+	data, err := c.get(ctx, "/api/v1/query_range", url.Values{
+		"query": {query}, "start": {stamp(start)}, "end": {stamp(end)}, "step": {strconv.FormatFloat(step.Seconds(), 'f', -1, 64)},
+	})
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(data.Value, into)
+}
+
+// Sample is one series' value.
+type Sample struct {
+	// Series is the name and labels, as PromQL writes them.
+	Series string
+	Value  float64
+}
+
+func (s Sample) String() string { return s.Series + " " + strconv.FormatFloat(s.Value, 'g', -1, 64) }
+
+// Query runs an instant query. Of a range it gives each series' last value. Samples come sorted by series.
+func (c *Client) Query(ctx context.Context, query string, at time.Time) ([]Sample, error) {
+	data, err := c.get(ctx, "/api/v1/query", url.Values{"query": {query}, "time": {stamp(at)}})
+	if err != nil {
+		return nil, err
+	}
+	if data.Type == "scalar" {
+		var scalar model.Scalar
+		if err := json.Unmarshal(data.Value, &scalar); err != nil {
+			return nil, err
+		}
+		return []Sample{{Series: "{}", Value: float64(scalar.Value)}}, nil
+	}
+	var list []struct {
+		Metric model.Metric
+		Value  *model.SamplePair
+		Values []model.SamplePair
+	}
+	if err := json.Unmarshal(data.Value, &list); err != nil {
+		return nil, fmt.Errorf("the result is a %s, not numbers", data.Type)
+	}
+	var samples []Sample
+	for _, series := range list {
+		if n := len(series.Values); n > 0 {
+			series.Value = &series.Values[n-1]
+		}
+		if series.Value != nil {
+			samples = append(samples, Sample{Series: series.Metric.String(), Value: float64(series.Value.Value)})
+		}
+	}
+	slices.SortFunc(samples, func(a, b Sample) int { return strings.Compare(a.Series, b.Series) })
+	return samples, nil
+}
