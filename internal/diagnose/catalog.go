@@ -49,7 +49,8 @@ func Families() []Family {
 }
 
 var families = []Family{
-	imageFamily, runningFamily, changeFamily,
+	admissionFamily, schedulingFamily, storageFamily, imageFamily, startupFamily, probeFamily,
+	runningFamily, changeFamily, routingFamily, dependencyFamily, nodeFamily,
 }
 
 // A finder looks for one cause everywhere in a scene.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"inquest.dev/inquest/api/v1alpha1"
+	"inquest.dev/inquest/internal/clip"
 	"inquest.dev/inquest/internal/evidence"
 )
 
@@ -38,7 +39,7 @@ func (s *scene) conclude(result *Result, about *focus) {
 		return
 	}
 	doubt := s.doubt(about)
-	if doubt == "" && top.Confidence < possible {
+	if doubt == "" && top.Confidence < unproven {
 		result.Outcome, result.Summary, result.Hypotheses = v1alpha1.OutcomeHealthy, about.allWell(), []Hypothesis{}
 		return
 	}
@@ -49,7 +50,7 @@ func (s *scene) conclude(result *Result, about *focus) {
 	if top.Summary != "" {
 		result.Summary += " Best guess: " + top.Summary
 	}
-	result.Summary = clip(result.Summary, maxSummary)
+	result.Summary = clip.Text(result.Summary, maxSummary)
 }
 
 func (f *focus) allWell() string {

@@ -13,8 +13,12 @@ import (
 // indexEvents files events under their object, newest first. Those of an earlier object of the
 // same name, as a StatefulSet's pods have, are left out.
 func (s *scene) indexEvents() {
+	s.events, s.preemptions = map[evidence.Ref][]*corev1.Event{}, map[evidence.Ref]*corev1.Event{}
 	for _, e := range s.Objects.Events {
 		about := ref(e.InvolvedObject.Kind, e.InvolvedObject.Namespace, e.InvolvedObject.Name)
+		if e.Reason == "Preempted" {
+			s.preemptions[ref(about.Kind, about.Namespace, generatedFrom(about.Name))] = e
+		}
 		if about.Kind == "Node" {
 			about.Namespace = ""
 		} else if object := s.objects[about]; object != nil && differ(e.InvolvedObject.UID, object.GetUID()) {

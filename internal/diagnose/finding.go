@@ -3,10 +3,10 @@ package diagnose
 import (
 	"fmt"
 	"strings"
-	"unicode/utf8"
 
 	corev1 "k8s.io/api/core/v1"
 
+	"inquest.dev/inquest/internal/clip"
 	"inquest.dev/inquest/internal/evidence"
 )
 
@@ -18,10 +18,18 @@ const (
 	shown = 0.9
 	// likely: the fault explains what is seen, and little else would.
 	likely = 0.8
+	// probable: several things that are seen have this in common.
+	probable = 0.75
 	// inferred: the other explanations that we know were excluded.
 	inferred = 0.72
-	// possible: worth a look, and enough to withhold "healthy".
+	// bare: enough to name, when nothing else is found.
+	bare = Threshold
+	// plausible: the best of several explanations that fit.
+	plausible = 0.65
+	// possible: worth a look.
 	possible = 0.55
+	// unproven: something is wrong, and this is only where it shows. It is enough to withhold "healthy".
+	unproven = 0.5
 	// faint: an oddity that healthy clusters have too.
 	faint = 0.35
 )
@@ -42,7 +50,11 @@ type finding struct {
 	blames []*workload
 	// contained is true when callers need not notice, as when old pods still serve.
 	contained bool
-	victims   []*workload
+	// callers suffer too, beyond those that the graph of calls leads to.
+	callers []*workload
+	// about are other objects that this is an answer for, when one of them is the target.
+	about   []evidence.Ref
+	victims []*workload
 }
 
 // proof is a quote that has yet to be checked: either the text itself, or the path of a field.
@@ -61,8 +73,11 @@ func newFinding(subject evidence.Ref, confidence float64, format string, args ..
 // finding starts a finding whose subject is the workload. The summary goes on from its name.
 func (w *workload) finding(confidence float64, format string, args ...any) *finding {
 	f := newFinding(w.ref, confidence, "%s %s", w.ref, fmt.Sprintf(format, args...)).explaining(w)
-	return f.named("workload", strings.ToLower(w.ref.Kind)+"/"+w.ref.Name)
+	return f.named("workload", w.command())
 }
+
+// command is the workload as kubectl names it.
+func (w *workload) command() string { return strings.ToLower(w.ref.Kind) + "/" + w.ref.Name }
 
 func (p *pod) finding(confidence float64, format string, args ...any) *finding {
 	f := p.owner.finding(confidence, format, args...).named("pod", p.Name).named("node", p.Spec.NodeName)
@@ -85,7 +100,16 @@ func (f *finding) explaining(workloads ...*workload) *finding {
 	return f
 }
 
+// threatening adds workloads that the fault touches, without accounting for any trouble of theirs.
+func (f *finding) threatening(workloads []*workload) *finding {
+	f.callers = append(f.callers, workloads...)
+	return f
+}
+
 func (f *finding) quoting(piece evidence.Piece, quote string) *finding {
+	if piece == nil {
+		return f
+	}
 	f.proofs = append(f.proofs, proof{piece: piece, quote: quote})
 	return f
 }
@@ -133,22 +157,7 @@ type remark struct {
 // String gives the remark as it stands in a summary.
 func (r *remark) String() string {
 	const most = 200
-	text := strings.Join(strings.Fields(r.text), " ")
-	if len(text) > most {
-		text = clip(text, most) + "..."
-	}
-	return `"` + text + `"`
-}
-
-// clip cuts text to at most limit bytes, between characters.
-func clip(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	for limit > 0 && !utf8.RuneStart(text[limit]) {
-		limit--
-	}
-	return text[:limit]
+	return `"` + clip.Text(strings.Join(strings.Fields(r.text), " "), most) + `"`
 }
 
 // has reports whether text holds any of the phrases, which are in lower case.

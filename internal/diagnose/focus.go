@@ -3,6 +3,10 @@ package diagnose
 import (
 	"slices"
 
+	autoscalingv2 "k8s.io/api/autoscaling/v2"
+	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
+
 	"inquest.dev/inquest/internal/evidence"
 )
 
@@ -28,7 +32,7 @@ func (s *scene) focus() *focus {
 	if s.Target.Kind == "Node" {
 		return f
 	}
-	for _, w := range reach(f.own, func(w *workload) []*workload { return w.callees }) {
+	for _, w := range reach(f.own, calleesOf) {
 		f.near[w] = true
 		for _, call := range w.calls {
 			if call.Service != nil {
@@ -50,8 +54,47 @@ func (s *scene) workloadsBehind(target evidence.Ref) []*workload {
 	if object := s.objects[target]; object != nil && s.workloadOf[s.ownerOf(object)] != nil {
 		return []*workload{s.workloadOf[s.ownerOf(object)]}
 	}
-	return nil
+	var behind []*workload
+	for _, r := range s.allRoutes {
+		if svc := s.serviceOf[r.backend]; svc != nil && evidence.RefOf(r.object) == target {
+			behind = append(behind, svc.backends...)
+		}
+	}
+	for _, w := range s.workloads {
+		if w.ref.Namespace == target.Namespace && s.belongsTo(w, target) {
+			behind = append(behind, w)
+		}
+	}
+	return distinct(behind)
 }
+
+// belongsTo reports whether a workload is owned, scaled or stored by an object, or had a pod of that name.
+func (s *scene) belongsTo(w *workload, target evidence.Ref) bool {
+	switch object := s.objects[target].(type) {
+	case *autoscalingv2.HorizontalPodAutoscaler:
+		return scaledBy(object) == w.ref
+	case *policyv1.PodDisruptionBudget:
+		return selects(object.Spec.Selector, w.template.Labels)
+	case *corev1.PersistentVolumeClaim:
+		return slices.ContainsFunc(w.pods, func(p *pod) bool { return slices.Contains(claimsOf(p), target.Name) })
+	}
+	if target.Kind == "Pod" {
+		return slices.ContainsFunc(w.pods, func(p *pod) bool { return p.GenerateName != "" && p.GenerateName == generatedFrom(target.Name) })
+	}
+	return w.object != nil && s.Objects.WorkloadOf(w.object) == target
+}
+
+// namedIn lists the workloads that a sentence names, in its order.
+func (s *scene) namedIn(sentence string) []*workload {
+	var named []*workload
+	for _, word := range wordsIn(lower(sentence)) {
+		named = append(named, s.workloadsNamed[word]...)
+	}
+	return named
+}
+
+// reported reports whether someone has said that this workload is in trouble.
+func (s *scene) reported(w *workload) bool { return s.targets(w) || slices.Contains(s.named, w) }
 
 // targets reports whether the diagnosis was asked about this very workload, or a part of it.
 func (s *scene) targets(w *workload) bool {
@@ -64,6 +107,6 @@ func (s *scene) targets(w *workload) bool {
 
 // covers reports whether a finding is about the focus.
 func (f *focus) covers(found *finding) bool {
-	return f.target == nil || f.subjects[found.subject] ||
+	return f.target == nil || f.subjects[found.subject] || slices.ContainsFunc(found.about, func(r evidence.Ref) bool { return f.subjects[r] }) ||
 		slices.ContainsFunc(found.victims, func(w *workload) bool { return f.near[w] })
 }

@@ -28,7 +28,8 @@ func (s *scene) doubt(f *focus) string {
 	if gap := first(s.Gaps, func(gap *evidence.Gap) bool { return gap.Type != evidence.GapSetupRequired }); gap != nil {
 		return fmt.Sprintf("Not everything could be read (%s: %s)", gap.Source, gap.Message)
 	}
-	if f.target == nil && len(s.Symptoms) > 0 {
+	// What was reported cannot be checked, unless it is of one target, or a change may have ended it.
+	if f.target == nil && len(s.Symptoms) > 0 && !slices.ContainsFunc(s.Changes, func(c *evidence.Change) bool { return s.within(eventLife, c.At) }) {
 		return "The workloads look well, yet symptoms were reported"
 	}
 	return ""

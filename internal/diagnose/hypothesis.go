@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"inquest.dev/inquest/api/v1alpha1"
+	"inquest.dev/inquest/internal/clip"
 	"inquest.dev/inquest/internal/evidence"
 )
 
@@ -29,7 +30,7 @@ var (
 // hypothesis checks a finding's quotes against the evidence, and gives it its final form.
 func (f *finding) hypothesis(b *evidence.Bundle) Hypothesis {
 	h := Hypothesis{
-		Cause: f.rule.Cause, Confidence: f.confidence, Summary: clip(f.summary, maxSummary), Subject: f.subject,
+		Cause: f.rule.Cause, Confidence: f.confidence, Summary: clip.Text(f.summary, maxSummary), Subject: f.subject,
 		Citations: f.citations(b), Change: changeOf(b, f.change), NextSteps: f.nextSteps(),
 	}
 	if len(f.explains) > 0 && f.explains[0].ref == f.subject {
@@ -55,7 +56,7 @@ func (f *finding) citations(b *evidence.Bundle) []v1alpha1.Citation {
 		if p.path != "" {
 			p.quote = lineStarting(b.Item(p.piece).Text, p.path)
 		}
-		citation, ok := b.Cite(p.piece, clip(strings.TrimSpace(p.quote), maxQuote))
+		citation, ok := b.Cite(p.piece, clip.Prefix(strings.TrimSpace(p.quote), maxQuote))
 		if ok && !slices.Contains(citations, citation) {
 			citations = append(citations, citation)
 		}
@@ -85,9 +86,12 @@ func changeOf(b *evidence.Bundle, c *evidence.Change) *Change {
 
 func (f *finding) nextSteps() []string {
 	advice := f.rule.Advice
-	if c := f.change; c != nil && c.Type == evidence.ChangeRollout && c.Subject == f.subject {
+	if c := f.change; c != nil && c.Type == evidence.ChangeRollout && c.Subject == f.subject && f.names["obstacle"] == "" {
 		undo := fmt.Sprintf("Undo the rollout, if revision %[1]d worked: kubectl rollout undo {workload} -n {namespace} --to-revision=%[1]d", c.FromRevision)
 		advice = append([]string{undo}, advice...)
+	}
+	if c := f.change; c != nil && c.Type == evidence.ChangeConfig {
+		f.named("configmap", c.Subject.Name)
 	}
 	var steps []string
 	for _, template := range advice {

@@ -6,6 +6,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"inquest.dev/inquest/internal/clip"
 	"inquest.dev/inquest/internal/evidence"
 )
 
@@ -73,7 +74,7 @@ func (s *scene) ongoing(c *container, log *evidence.Log, p *evidence.Pattern) bo
 	if p.Level == evidence.LevelDebug || len(log.Lines) == 0 {
 		return false
 	}
-	since := len(log.Lines) - p.LastLine - strings.Count(p.Sample, "\n") - 1
+	since := linesSince(log, p)
 	if p.Last.IsZero() {
 		// Three times the usual distance between repeats, or a screenful.
 		return since <= max(3*len(log.Lines)/max(p.Count, 10), 20)
@@ -104,14 +105,14 @@ func (s *scene) listen(c *container, log *evidence.Log, pattern *evidence.Patter
 		}
 	}
 	severe := pattern.Level >= evidence.LevelError || pattern.Stack
-	if len(heard.lines) == 0 && !severe {
+	if len(heard.lines) == 0 && !severe && (gravity(pattern) == 0 && linesSince(log, pattern) > 0 || !c.crashing()) {
 		return nil
 	}
 	if pattern.Level == evidence.LevelInfo && c.status.Ready && !has(text.String(), "err", "fail", "exception") {
 		return nil
 	}
 	heard.words = wordsIn(text.String())
-	if heard.shows(connectionSigns...) {
+	if heard.shows(connectionSigns...) || heard.shows(signAuthFailed, signCertificateExpired, signReadOnlyStore, signNoConnectionsLeft) {
 		heard.service = s.serviceNamed(heard)
 	}
 	return heard
@@ -133,7 +134,7 @@ func excerpt(line string, at int) string {
 	for start < len(line) && !utf8.RuneStart(line[start]) {
 		start++
 	}
-	return clip(line[start:], maxQuote)
+	return clip.Prefix(line[start:], maxQuote)
 }
 
 // wordsIn splits lower-case text into what could be host names, addresses and ports.
@@ -184,7 +185,9 @@ func (c *complaint) remark(signs ...sign) *remark {
 func (c *complaint) mentions(word string) bool { return slices.Contains(c.words, lower(word)) }
 
 // after reports whether the entry was last written after a time. One with no time may have been.
-func (c *complaint) after(t time.Time) bool { return c.pattern.Last.IsZero() || c.pattern.Last.After(t) }
+func (c *complaint) after(t time.Time) bool {
+	return c.pattern.Last.IsZero() || c.pattern.Last.After(t)
+}
 
 // harmful tells a fault from a hiccup: the container is unwell, or it keeps happening.
 func (c *complaint) harmful() bool {
@@ -192,16 +195,52 @@ func (c *complaint) harmful() bool {
 	return c.container.crashing() || c.container.unready() || c.pattern.Count >= repeats
 }
 
-// fatal reports whether the entry is among the last words of a container that fails.
-func (c *complaint) fatal() bool {
-	const lastWords = 20
-	since := len(c.log.Lines) - c.pattern.LastLine - strings.Count(c.pattern.Sample, "\n")
-	return (c.container.crashing() || c.container.unready()) && since <= lastWords
+// telling is harmful, or else the last thing that a container said before it fell silent.
+func (c *complaint) telling() bool {
+	return !c.overtaken() && (c.harmful() || c.linesSince() == 0 && c.pattern.Level != evidence.LevelWarn)
 }
 
-// showing gives the first harmful complaint that shows one of the signs, or nil.
+func (c *complaint) linesSince() int { return linesSince(c.log, c.pattern) }
+
+func linesSince(log *evidence.Log, p *evidence.Pattern) int {
+	return len(log.Lines) - p.LastLine - strings.Count(p.Sample, "\n") - 1
+}
+
+// overtaken reports whether the container got past this, and then died of a defect.
+func (c *complaint) overtaken() bool {
+	last := first(c.container.complaints, func(other *complaint) bool { return other.log == c.log })
+	return c.container.crashing() && last != nil && last != c && last.shows(signDefect) && len(last.lines) == 1 && !last.relays()
+}
+
+// relays reports whether the entry only passes on that a call failed.
+func (c *complaint) relays() bool {
+	return c.shows(connectionSigns...) || has(c.pattern.Sample, "rpc error", "httpservererror", "internal server error", "status code 5", "status 5", "bad gateway", "unavailable", "canceled", "timed out", "timeout")
+}
+
+// fatal reports whether the entry is among the last words of a container that fails.
+func (c *complaint) fatal() bool {
+	const lastEntries = 10
+	later := 0
+	for i := range c.log.Patterns {
+		if c.log.Patterns[i].LastLine > c.pattern.LastLine {
+			later++
+		}
+	}
+	return (c.container.crashing() || c.container.unready()) && later < lastEntries && !c.overtaken()
+}
+
+// final reports whether the entry is why a container fails: nothing graver follows it.
+func (c *complaint) final() bool {
+	level := c.pattern.Level
+	return c.fatal() && level != evidence.LevelWarn && (level != evidence.LevelInfo || c.linesSince() == 0) &&
+		(level >= evidence.LevelError || c.linesSince() < 3 || c.container.crashing() && !slices.ContainsFunc(c.container.complaints, (*complaint).grave))
+}
+
+func (c *complaint) grave() bool { return c.pattern.Level >= evidence.LevelError }
+
+// showing gives the first telling complaint that shows one of the signs, or nil.
 func showing(complaints []*complaint, signs ...sign) *complaint {
-	return first(complaints, func(c *complaint) bool { return c.harmful() && c.shows(signs...) })
+	return first(complaints, func(c *complaint) bool { return c.shows(signs...) && c.telling() })
 }
 
 // headline is the line of an entry that says what went wrong.

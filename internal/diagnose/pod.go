@@ -175,7 +175,9 @@ func (p *pod) rollout() *evidence.Change {
 }
 
 // altersPods leaves out the stamp of `kubectl rollout restart`, which changes nothing that runs.
-func altersPods(field v1alpha1.FieldChange) bool { return !strings.HasSuffix(field.Path, "/restartedAt") }
+func altersPods(field v1alpha1.FieldChange) bool {
+	return !strings.HasSuffix(field.Path, "/restartedAt")
+}
 
 // configEdit is the newest edit of a ConfigMap that the pod reads, if its trouble dates from then.
 func (p *pod) configEdit() *evidence.Change {

@@ -42,7 +42,7 @@ func dropSymptoms(found []*finding) []*finding {
 	explained := map[*workload][]*finding{}
 	for _, f := range found {
 		f.explains = distinct(f.explains)
-		f.victims = slices.Clone(f.explains)
+		f.victims = slices.Concat(f.explains, f.callers)
 		for _, w := range f.explains {
 			if f.confidence >= Threshold {
 				explained[w] = append(explained[w], f)
@@ -74,6 +74,8 @@ func (f *finding) narrowerThan(fallback *finding) bool {
 func overlap(a, b []*workload) bool {
 	return slices.ContainsFunc(a, func(w *workload) bool { return slices.Contains(b, w) })
 }
+
+func calleesOf(w *workload) []*workload { return w.callees }
 
 // reach lists the workloads, and all that the edges lead to from them.
 func reach(from []*workload, edges func(*workload) []*workload) []*workload {

@@ -1,10 +1,13 @@
 package diagnose
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
 
 	"inquest.dev/inquest/internal/evidence"
 )
@@ -42,20 +45,43 @@ type scene struct {
 	serviceAt  map[string]*service
 	podOf      map[evidence.Ref]*pod
 	podsOn     map[string][]*pod
+	podAt      map[string]bool
 	podsBy     labelIndex[*pod]
 	templateBy labelIndex[*workload]
+	allRoutes  []route
+	series     map[signal]*evidence.Series
+
+	// These are by namespace. An orphan is a workload that no Service selects.
+	quotasIn   map[string][]*corev1.ResourceQuota
+	policiesIn map[string][]*networkingv1.NetworkPolicy
+	servicesIn map[string][]*service
+	storesIn   map[string][]*workload
+	orphansIn  map[string][]*workload
+
+	// A dangling call is to the missing Service of a workload that is still there.
+	dangling   map[*evidence.Call]bool
+	danglingTo map[*workload][]*evidence.Call
+	// callersOf lists who is set up to call a Service that does not exist.
+	callersOf map[evidence.Ref][]*workload
+	// troubleWith counts the workloads that cannot connect to a kind of store.
+	troubleWith map[*store]int
+	// preemptions are by the part of the name that a pod shares with its replacement.
+	preemptions map[evidence.Ref]*corev1.Event
+	autoscalers map[evidence.Ref]evidence.Object
+	lastRenewal time.Time
+
+	workloadsNamed map[string][]*workload
+	// named are the workloads that the symptoms and the affected services name.
+	named []*workload
+
+	// These are worked out when first needed.
+	loads    map[string]load
+	bindings map[*corev1.PersistentVolumeClaim]mismatch
+	slow     []slowdown
 }
 
 func newScene(b *evidence.Bundle) *scene {
-	s := &scene{
-		Bundle: b, now: b.CapturedAt,
-		objects: map[evidence.Ref]evidence.Object{}, kinds: map[evidence.Ref]bool{},
-		events: map[evidence.Ref][]*corev1.Event{}, changes: map[evidence.Ref][]*evidence.Change{},
-		scope: map[string]bool{}, workloadOf: map[evidence.Ref]*workload{},
-		serviceOf: map[evidence.Ref]*service{}, serviceAt: map[string]*service{},
-		podOf: map[evidence.Ref]*pod{}, podsOn: map[string][]*pod{},
-		podsBy: labelIndex[*pod]{}, templateBy: labelIndex[*workload]{},
-	}
+	s := &scene{Bundle: b, now: b.CapturedAt, scope: map[string]bool{}, loads: map[string]load{}, bindings: map[*corev1.PersistentVolumeClaim]mismatch{}}
 	for _, namespace := range b.Namespaces {
 		s.scope[namespace] = true
 	}
@@ -64,51 +90,52 @@ func newScene(b *evidence.Bundle) *scene {
 	s.indexChanges()
 	s.indexWorkloads()
 	s.indexServices()
+	s.indexRoutes()
 	s.indexCalls()
+	s.indexDangling()
+	s.indexAutoscalers()
+	s.indexReports()
 	return s
 }
 
 func (s *scene) indexObjects() {
-	o := &s.Objects
-	for _, list := range [][]evidence.Object{
-		asObjects(o.Namespaces), asObjects(o.Nodes), asObjects(o.Pods), asObjects(o.Deployments),
-		asObjects(o.ReplicaSets), asObjects(o.StatefulSets), asObjects(o.DaemonSets), asObjects(o.Jobs),
-		asObjects(o.CronJobs), asObjects(o.Services), asObjects(o.Ingresses), asObjects(o.ConfigMaps),
-		asObjects(o.ServiceAccounts), asObjects(o.Claims), asObjects(o.Volumes), asObjects(o.StorageClasses),
-		asObjects(o.Quotas), asObjects(o.Autoscalers), asObjects(o.DisruptionBudgets), asObjects(o.Leases),
-		asObjects(o.NetworkPolicies), asObjects(o.Custom),
-	} {
-		for _, object := range list {
-			ref := evidence.RefOf(object)
-			// A custom kind may share its name with a built-in one, which wins.
-			if _, taken := s.objects[ref]; !taken {
-				s.objects[ref] = object
-			}
-			s.kinds[evidence.Ref{Kind: ref.Kind, Namespace: ref.Namespace}] = true
+	s.objects, s.kinds = map[evidence.Ref]evidence.Object{}, map[evidence.Ref]bool{}
+	for object := range s.Objects.All() {
+		at := evidence.RefOf(object)
+		// A custom kind may share its name with a built-in one, which comes first.
+		if s.objects[at] == nil && at.Kind != "Event" {
+			s.objects[at] = object
 		}
+		s.kinds[ref(at.Kind, at.Namespace, "")] = true
+	}
+	s.quotasIn = groupBy(s.Objects.Quotas, (*corev1.ResourceQuota).GetNamespace)
+	s.policiesIn = groupBy(s.Objects.NetworkPolicies, (*networkingv1.NetworkPolicy).GetNamespace)
+	for _, lease := range s.Objects.Leases {
+		if renewed := lease.Spec.RenewTime; renewed != nil && renewed.After(s.lastRenewal) {
+			s.lastRenewal = renewed.Time
+		}
+	}
+	s.series = map[signal]*evidence.Series{}
+	for _, series := range s.Series {
+		s.series[signal{series.Signal, series.Namespace, cmp.Or(series.Workload, series.Node)}] = series
 	}
 }
 
-func asObjects[T evidence.Object](list []T) []evidence.Object {
-	objects := make([]evidence.Object, len(list))
-	for i, object := range list {
-		objects[i] = object
+func (s *scene) indexReports() {
+	s.workloadsNamed = groupBy(s.workloads, func(w *workload) string { return w.ref.Name })
+	s.named = distinct(s.namedIn(strings.Join(slices.Concat(s.AffectedServices, s.Symptoms), " ")))
+}
+
+func groupBy[T any, K comparable](items []T, key func(T) K) map[K][]T {
+	groups := map[K][]T{}
+	for _, item := range items {
+		groups[key(item)] = append(groups[key(item)], item)
 	}
-	return objects
+	return groups
 }
 
 func (s *scene) indexChanges() {
-	for _, change := range s.Changes {
-		s.changes[change.Subject] = append(s.changes[change.Subject], change)
-	}
-	for _, changes := range s.changes {
-		slices.SortStableFunc(changes, func(a, b *evidence.Change) int {
-			if a.Type == b.Type && a.ToRevision != b.ToRevision {
-				return int(b.ToRevision - a.ToRevision)
-			}
-			return b.At.Compare(a.At)
-		})
-	}
+	s.changes = groupBy(s.Changes, func(c *evidence.Change) evidence.Ref { return c.Subject })
 }
 
 // lastChange is the newest change of a type to an object, or nil.

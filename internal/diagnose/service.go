@@ -17,6 +17,8 @@ type service struct {
 	backends []*workload
 	pods     []*pod
 	callers  []*workload
+	// routed is true when an Ingress or another route leads to it.
+	routed bool
 	// complaints are the failures to connect that name this Service.
 	complaints []*complaint
 	// changedAt is when its endpoints last changed, if that is known.
@@ -24,6 +26,7 @@ type service struct {
 }
 
 func (s *scene) indexServices() {
+	s.serviceOf, s.serviceAt = map[evidence.Ref]*service{}, map[string]*service{}
 	for _, object := range s.Objects.Services {
 		svc := &service{Service: object}
 		s.serviceOf[evidence.RefOf(object)] = svc
@@ -37,6 +40,8 @@ func (s *scene) indexServices() {
 			s.findBackends(svc)
 		}
 	}
+	s.servicesIn = groupBy(s.services, (*service).GetNamespace)
+	s.storesIn = groupBy(filter(s.workloads, func(w *workload) bool { return w.store() != nil }), func(w *workload) string { return w.ref.Namespace })
 	for _, slice := range s.Objects.EndpointSlices {
 		svc := s.service(slice.Namespace, slice.Labels[discoveryv1.LabelServiceName])
 		at, err := time.Parse(time.RFC3339, slice.Annotations[corev1.EndpointsLastChangeTriggerTime])
@@ -87,6 +92,7 @@ func (svc *service) servingSince() time.Time {
 
 // indexCalls builds the graph of who calls whom, from settings and from what the logs complain of.
 func (s *scene) indexCalls() {
+	s.troubleWith = map[*store]int{}
 	for _, call := range s.Calls {
 		if w := s.workloadOf[call.Caller]; w != nil {
 			w.calls = append(w.calls, call)
@@ -94,6 +100,9 @@ func (s *scene) indexCalls() {
 	}
 	for _, w := range s.workloads {
 		s.hear(w)
+		if c := first(w.complaints, func(c *complaint) bool { return c.fatal() && c.shows(connectionSigns...) && c.store() != nil }); c != nil {
+			s.troubleWith[c.store()]++
+		}
 		var called []*service
 		for _, call := range w.calls {
 			if svc := s.serviceCalled(call); svc != nil {

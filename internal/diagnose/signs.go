@@ -27,6 +27,7 @@ const (
 	signCommandNotFound
 	signBadSetting
 	signNoRoute
+	signUnknownCall
 	signDefect
 )
 
@@ -105,6 +106,7 @@ var wordings = []wording{
 	{sign: signBadSetting, phrases: []string{"[emerg]"}, also: regexp.MustCompile(` in /\S+:\d+`)},
 	{sign: signBadSetting, phrases: []string{"config", "setting", "env", "propert", "option", "flag", ".yaml", ".yml", ".toml", ".ini", ".conf"}, also: badSetting},
 	{sign: signNoRoute, phrases: []string{"no servers available for service", "unable to find instance for", "does not contain an instance for", "no instances available for"}},
+	{sign: signUnknownCall, phrases: []string{"unimplemented", "unknown service", "method not found", "404 not found"}},
 	{sign: signDefect, phrases: []string{
 		"panic:", "panic serving", "panic recovered", "nil pointer", "nullpointerexception", "nullreferenceexception", "index out of range",
 		"outofboundsexception", "classcastexception", "typeerror", "referenceerror", "attributeerror", "nameerror", "keyerror", "indexerror",
@@ -120,6 +122,12 @@ var badSetting = func() *regexp.Regexp {
 	)
 	return regexp.MustCompile(setting + `.{0,80}` + wrong + `|` + wrong + `.{0,40}` + setting + `|\b(config|configuration) error`)
 }()
+
+// A program may also name a setting as a variable, and say what is wrong with its value.
+var (
+	variableName = regexp.MustCompile(`\b[A-Z][A-Z0-9]+(_[A-Z0-9]+)+\b`)
+	wrongValue   = regexp.MustCompile(`\b(not set|unset|missing|required|must be|invalid|is empty|not defined|not valid|not a valid|unsupported value)\b`)
+)
 
 // signsIn yields each sign in a lower-case line, and where it stands.
 func signsIn(line string) iter.Seq2[sign, int] {

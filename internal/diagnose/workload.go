@@ -30,6 +30,9 @@ type workload struct {
 	pods           []*pod
 	// suspects are the pods that speak for the workload as it is now, the unready first.
 	suspects []*pod
+	// preempted is a pod that is making way for another, and placement why its pods find no Node.
+	preempted *pod
+	placement *placement
 
 	services         []*service
 	calls            []*evidence.Call
@@ -39,6 +42,7 @@ type workload struct {
 }
 
 func (s *scene) indexWorkloads() {
+	s.workloadOf, s.templateBy = map[evidence.Ref]*workload{}, labelIndex[*workload]{}
 	o := &s.Objects
 	for _, d := range o.Deployments {
 		s.addWorkload(d, &d.Spec.Template, ptr.Deref(d.Spec.Replicas, 1))
@@ -66,22 +70,8 @@ func compareRefs(a, b evidence.Ref) int {
 	return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Kind, b.Kind))
 }
 
-// ownerOf follows controllers upwards. A Deployment, StatefulSet, DaemonSet or CronJob ends the
-// chain even if an operator owns it.
 func (s *scene) ownerOf(object evidence.Object) evidence.Ref {
-	at := evidence.RefOf(object)
-	for _, through := range [][]string{{"Pod"}, {"ReplicaSet", "Job", "ReplicationController"}} {
-		if object == nil || !slices.Contains(through, at.Kind) {
-			continue
-		}
-		owner := metav1.GetControllerOfNoCopy(object)
-		if owner == nil || owner.Kind == "Node" || at.Kind == "Job" && owner.Kind != "CronJob" {
-			break
-		}
-		at = ref(owner.Kind, at.Namespace, owner.Name)
-		object = s.objects[at]
-	}
-	return at
+	return s.Objects.NearestWorkload(object)
 }
 
 func (s *scene) workloadFor(owner evidence.Ref, template *corev1.PodTemplateSpec) *workload {
@@ -127,11 +117,16 @@ func revisionOf(set *appsv1.ReplicaSet) int {
 }
 
 func (s *scene) indexPods() {
+	s.podOf, s.podsOn, s.podAt, s.podsBy = map[evidence.Ref]*pod{}, map[string][]*pod{}, map[string]bool{}, labelIndex[*pod]{}
 	for _, object := range s.Objects.Pods {
 		template := &corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Labels: object.Labels}, Spec: object.Spec}
 		p := newPod(s, object, s.workloadFor(s.ownerOf(object), template))
 		p.owner.pods = append(p.owner.pods, p)
 		s.podOf[evidence.RefOf(object)] = p
+		s.podAt[object.Status.PodIP] = true
+		if p.condition(corev1.DisruptionTarget).Reason == corev1.PodReasonPreemptionByScheduler {
+			p.owner.preempted = p
+		}
 		s.podsBy.add(object.Namespace, object.Labels, p)
 		s.podsOn[object.Spec.NodeName] = append(s.podsOn[object.Spec.NodeName], p)
 	}
@@ -148,9 +143,9 @@ func (s *scene) indexPods() {
 // settle counts a workload's pods, and picks those that speak for it.
 func (s *scene) settle(w *workload) {
 	live := filter(w.pods, (*pod).live)
-	w.ready = int32(len(filter(live, (*pod).ready))) //nolint:gosec // a count of pods
+	w.ready = int32(len(filter(live, (*pod).ready)))
 	if w.maker == nil {
-		w.desired = int32(len(live)) //nolint:gosec // a count of pods
+		w.desired = int32(len(live))
 	}
 	if len(w.pods) == 0 && !s.kinds[ref("Pod", w.ref.Namespace, "")] {
 		w.ready = w.reportedReady()

@@ -147,6 +147,8 @@ type Call struct {
 	Service *Ref
 	// Setting is the variable, flag or key that holds the address. It is empty for one seen in a log.
 	Setting string
+	// PortSetting is the variable that holds the port, when that is another one.
+	PortSetting string
 	// Origin is the object or *Log in which Quote, the text with the address, stands.
 	Origin Piece
 	Quote  string

@@ -84,6 +84,7 @@ func NewBundle(capture *Capture, request Request) *Bundle {
 		b.CapturedAt = b.newestTime().UTC()
 	}
 	b.Changes = findChanges(b)
+	b.Calls = findCalls(b)
 	return b
 }
 
