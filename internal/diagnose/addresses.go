@@ -16,7 +16,7 @@ import (
 func (s *scene) localName(namespace, host string) (evidence.Ref, bool) {
 	name, _, _ := strings.Cut(host, ".svc")
 	switch parts := strings.Split(name, "."); {
-	case host == "localhost" || host == "kubernetes" || s.unread("services", namespace):
+	case host == "localhost" || host == "kubernetes" || !s.listed("Service", namespace):
 	case len(parts) == 1:
 		return ref("Service", namespace, name), true
 	case len(parts) == 2 && s.scope[parts[1]]:

@@ -112,7 +112,7 @@ func (w *workload) account() string { return cmp.Or(w.template.Spec.ServiceAccou
 func serviceAccountMissing(s *scene, w *workload, refused remarks) *finding {
 	account := ref("ServiceAccount", w.ref.Namespace, w.account())
 	said := refused.with("error looking up service account")
-	if s.objects[account] != nil || said == nil && !s.absent("serviceaccounts", account) {
+	if s.objects[account] != nil || said == nil && !s.absent(account) {
 		return nil
 	}
 	return w.finding(shown, "cannot create pods: their ServiceAccount %s does not exist.", account.Name).

@@ -80,12 +80,14 @@ func dependencyWrongAddress(s *scene, w *workload, call *evidence.Call) *finding
 // leads nowhere counts only if the program complains, or it is plainly a slip.
 func (s *scene) wrongAddress(w *workload, call *evidence.Call) *finding {
 	svc, heard := s.serviceCalled(call), w.failureToReach(call)
-	_, local := s.localName(w.ref.Namespace, call.Host)
+	missing, local := s.localName(w.ref.Namespace, call.Host)
 	changed := s.readdressed(w, call) != nil
 	var f *finding
 	switch {
 	case s.dangling[call] || call.Setting == "" && (heard == nil || !heard.telling()):
 		return nil
+	case call.Setting == "" && local && overlap(s.callersOf[missing], w.callees):
+		return nil // it passes on the words of a dependency
 	case svc != nil && !svc.offers(call.Port):
 		if call.PortSetting != "" || call.Setting == "" || svc.headless() && heard == nil || svc.portMoved(call.Port) {
 			return nil

@@ -16,7 +16,7 @@ func Diagnose(b *evidence.Bundle) *Result {
 	s := newScene(b)
 	about := s.focus()
 	all := s.find()
-	found := best(filter(dropSymptoms(all), about.covers))
+	found := best(filter(dropSymptoms(dropFallbacks(all)), about.covers))
 
 	result := &Result{CapturedAt: b.CapturedAt, Namespaces: b.Namespaces, Gaps: b.Gaps, Hypotheses: []Hypothesis{}}
 	for _, f := range found {

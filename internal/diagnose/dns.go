@@ -41,6 +41,10 @@ func dnsLookupFailed(s *scene, w *workload) *finding {
 // rightNameFails reports whether a lookup failed through no fault of the name.
 func (s *scene) rightNameFails(c *complaint) bool {
 	w := c.container.pod.owner
+	cached := settling
+	if !c.shows(signResolverDown) {
+		cached = startAllowance // resolvers and clients remember a "no"
+	}
 	switch svc := c.service; {
 	case c.container.setup() || !c.shows(signNoSuchHost, signResolverDown):
 		return false
@@ -51,7 +55,7 @@ func (s *scene) rightNameFails(c *complaint) bool {
 		named := slices.ContainsFunc(w.calls, func(call *evidence.Call) bool {
 			return call.Service == nil && c.mentions(call.Host) && !isAddress(call.Host)
 		})
-		return !named && (!svc.headless() || svc.serving()) && c.harmful() && c.after(svc.servingSince().Add(settling))
+		return !named && (!svc.headless() || svc.serving()) && c.harmful() && c.after(svc.servingSince().Add(cached))
 	}
 	return c.shows(signResolverDown) && (c.fatal() || c.pattern.Level != evidence.LevelWarn) &&
 		!slices.ContainsFunc(w.calls, func(call *evidence.Call) bool { return s.dangling[call] && c.mentions(call.Host) })

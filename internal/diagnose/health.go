@@ -3,6 +3,7 @@ package diagnose
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"inquest.dev/inquest/internal/evidence"
 )
@@ -78,5 +79,7 @@ func (c *complaint) alarming() bool {
 			return false
 		}
 	}
-	return c.after(c.container.pod.readySince())
+	// A burst, as at start-up, is over once it has been quiet for longer than it lasted.
+	p := c.pattern
+	return p.Last.IsZero() || c.container.pod.scene.within(max(p.Last.Sub(p.First), time.Minute), p.Last)
 }

@@ -16,16 +16,18 @@ type slowdown struct {
 	strength float64
 }
 
+// slower is the least ratio that counts: percentiles come from buckets that may be 2.5 times apart.
+const slower = 3
+
 // slowdowns lists the workloads that are slow, the strongest first.
 func (s *scene) slowdowns() []slowdown {
 	if s.slow != nil {
 		return s.slow
 	}
-	// Percentiles come from histogram buckets, which may be 2.5 times apart; people notice 50 ms.
-	const times, by, fullWeight = 3, 0.05, 10
+	const by, fullWeight = 0.05, 10 // people notice 50 ms
 	s.slow = []slowdown{}
 	for _, w := range s.workloads {
-		if tail := s.episodeOf(w, times, by, "latency_p90_seconds", "latency_p95_seconds", "latency_p50_seconds"); tail != nil {
+		if tail := s.episodeOf(w, slower, by, "latency_p90_seconds", "latency_p95_seconds", "latency_p50_seconds"); tail != nil && w.ready >= w.desired {
 			typical := s.episodeOf(w, 1, 0, "latency_p50_seconds")
 			s.slow = append(s.slow, slowdown{w, tail, tail.ratio() * min(typical.ratio(), fullWeight)})
 		}
@@ -68,7 +70,7 @@ func networkDelay(s *scene) []*finding {
 			continue
 		case led || slow.strength < marked:
 			confidence = possible
-		case slow.strength <= slow.tail.ratio()*2 && len(slow.callers) == 0 && len(s.slowdowns()) > 1:
+		case slow.strength < slow.tail.ratio()*slower && len(slow.callers) == 0 && len(s.slowdowns()) > 1:
 			confidence = plausible // only its tail is slow, as it would be behind a slow caller
 		}
 		f := slow.callerFinding(nil, confidence, "has become slow, from %s to %s, with no lack of CPU and no slower dependency. The time probably goes on its network.",

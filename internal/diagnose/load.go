@@ -21,8 +21,15 @@ func (w *workload) limitOf(name corev1.ResourceName) float64 {
 	return total * float64(max(w.ready, 1))
 }
 
-// surge is a rise in requests beyond the swing of an ordinary day.
-func (s *scene) surge(w *workload) *episode { return s.episodeOf(w, 3, 1, "request_rate") }
+// surge is a rise in requests beyond the swing of an ordinary day. Traffic that is only just
+// starting has no usual level to rise from.
+func (s *scene) surge(w *workload) *episode {
+	e := s.episodeOf(w, 3, 1, "request_rate")
+	if e == nil || e.before.Value == 0 || e.onset().Sub(e.series.Points[0].At) < sustained {
+		return nil
+	}
+	return e
+}
 
 // starved is an episode in which a workload is held at its CPU limit.
 func (s *scene) starved(w *workload) *episode {
@@ -72,11 +79,14 @@ func loadSpike(s *scene, w *workload) *finding {
 	}
 	slow := first(s.slowdowns(), func(slow slowdown) bool { return slow.workload == w })
 	harm := cmp.Or(s.starved(w), slow.tail, s.failures(w))
-	// Traffic that starts from nothing is a start, and has no past to compare with.
-	if harm == nil || surge.before.Value == 0 {
+	// Load hurts at once. Harm that comes minutes before or after has another cause.
+	if harm == nil || harm.onset().Sub(surge.onset()).Abs() > sustained && s.starved(w) == nil {
 		return nil
 	}
 	confidence := shown
+	if s.starved(w) == nil && s.seriesOf(w, "cpu_cores") != nil && harm.ratio() > surge.ratio()*surge.ratio() {
+		confidence = possible // out of all proportion, with CPU to spare
+	}
 	if all := s.slowdowns(); len(all) > 0 && slow.strength < all[0].strength/2 && !slices.Contains(reach(w.callees, calleesOf), all[0].workload) {
 		confidence = possible
 	}

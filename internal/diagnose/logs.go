@@ -84,7 +84,7 @@ func (s *scene) ongoing(c *container, log *evidence.Log, p *evidence.Pattern) bo
 	}
 	silence := time.Minute
 	if p.Count > 1 {
-		silence = max(silence, 3*p.Last.Sub(p.First)/time.Duration(p.Count-1))
+		silence = max(settling/2, 5*p.Last.Sub(p.First)/time.Duration(p.Count-1))
 	}
 	return s.within(lately, p.Last) && log.Lines[len(log.Lines)-1].At.Sub(p.Last) <= silence
 }

@@ -117,7 +117,7 @@ func logsErrors(s *scene, c *container) *finding {
 	f := c.finding(faint, "is running, and keeps failing: container %s has logged %s %s.", c.Name, said, plural(heard.pattern.Count, "time")).said(said)
 	failures := s.failures(w)
 	switch {
-	case failures != nil:
+	case failures != nil && len(s.slowdowns()) == 0:
 		f.episode(failures).confidence = inferred
 	case heard.shows(signDefect) || f.change != nil || s.targets(w):
 		f.confidence = bare

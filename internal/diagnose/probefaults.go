@@ -215,7 +215,7 @@ func (t *trial) judgeTiming() *finding {
 	}
 	confidence := likely
 	// A program that has had minutes, or that says what ails it, is not merely slow.
-	if patience(t.probe) > startAllowance || t.probe.Exec != nil || slices.ContainsFunc(t.complaints, (*complaint).grave) {
+	if patience(t.probe) > startAllowance || t.probe.Exec != nil || slices.ContainsFunc(t.complaints, func(c *complaint) bool { return c.grave() && c.final() }) {
 		confidence = possible
 	}
 	f := t.finding(confidence, "gives up after %s, before the program has started", age(patience(t.probe))).

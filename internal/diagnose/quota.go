@@ -95,7 +95,7 @@ func podQuota(names ...string) finder {
 			}
 		}
 		// Sidecars and defaults are added on admission, so the template may seem to fit.
-		read := s.kinds[ref("ResourceQuota", w.ref.Namespace, "")]
+		read := s.listed("ResourceQuota", w.ref.Namespace)
 		if said == nil || read && len(allowances) == 0 {
 			return nil
 		}
@@ -115,7 +115,7 @@ func (s *scene) draining(w *workload) bool {
 // serviceQuotaExceeded has only state to go by: whoever is refused a Service is told so, and no event is kept.
 func serviceQuotaExceeded(s *scene, w *workload) *finding {
 	full := first(s.allowances(w.ref.Namespace, "services", "count/services"), allowance.full)
-	if full.quota == nil || len(w.services) > 0 || w.batch() || s.unread("services", w.ref.Namespace) || s.service(w.ref.Namespace, w.ref.Name) != nil {
+	if full.quota == nil || len(w.services) > 0 || w.batch() || !s.absent(ref("Service", w.ref.Namespace, w.ref.Name)) {
 		return nil
 	}
 	if calls := s.danglingTo[w]; len(calls) > 0 {

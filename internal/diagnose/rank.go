@@ -36,35 +36,54 @@ func (s *scene) find() []*finding {
 	return found
 }
 
-// dropSymptoms removes the findings that another accounts for: a fallback that has a narrower
-// explanation, and a failure that a broken dependency caused.
-func dropSymptoms(found []*finding) []*finding {
+// explanations files the confident findings under the workloads that they account for.
+func explanations(found []*finding) map[*workload][]*finding {
 	explained := map[*workload][]*finding{}
 	for _, f := range found {
 		f.explains = distinct(f.explains)
-		f.victims = slices.Concat(f.explains, f.callers)
 		for _, w := range f.explains {
 			if f.confidence >= Threshold {
 				explained[w] = append(explained[w], f)
 			}
 		}
 	}
+	return explained
+}
+
+// dropFallbacks removes the fallbacks that have a narrower explanation.
+func dropFallbacks(found []*finding) []*finding {
+	explained := explanations(found)
 	return filter(found, func(f *finding) bool {
-		for _, w := range f.explains {
-			if f.rule.Fallback && slices.ContainsFunc(explained[w], func(other *finding) bool { return other.narrowerThan(f) }) {
-				return false
-			}
-		}
-		for _, w := range f.blames {
-			// Two that blame each other are both kept.
-			cause := first(explained[w], func(other *finding) bool { return other != f && !other.contained && !overlap(other.blames, f.explains) })
-			if cause != nil {
-				cause.victims = append(cause.victims, f.explains...)
-				return false
-			}
-		}
-		return true
+		return !f.rule.Fallback || !slices.ContainsFunc(f.explains, func(w *workload) bool {
+			return slices.ContainsFunc(explained[w], func(other *finding) bool { return other.narrowerThan(f) })
+		})
 	})
+}
+
+// dropSymptoms removes the failures that a broken dependency caused, and makes them its victims.
+func dropSymptoms(found []*finding) []*finding {
+	explained := explanations(found)
+	causeOf := map[*finding]*finding{}
+	root := func(f *finding) *finding {
+		for causeOf[f] != nil {
+			f = causeOf[f]
+		}
+		return f
+	}
+	// The least sure give way first, so that of two that blame each other the surer stays.
+	for _, f := range slices.Backward(slices.SortedStableFunc(slices.Values(found), compareFindings)) {
+		for _, w := range f.blames {
+			if cause := first(explained[w], func(other *finding) bool { return !other.contained && root(other) != f }); cause != nil {
+				causeOf[f] = cause
+				break
+			}
+		}
+	}
+	for _, f := range found {
+		cause := root(f)
+		cause.victims = append(append(cause.victims, f.explains...), f.callers...)
+	}
+	return filter(found, func(f *finding) bool { return causeOf[f] == nil })
 }
 
 func (f *finding) narrowerThan(fallback *finding) bool {

@@ -139,7 +139,7 @@ func routeMisdirected(s *scene, r route) *finding {
 	var fault string
 	confidence := shown
 	switch {
-	case s.unread("services", r.backend.Namespace):
+	case !s.listed("Service", r.backend.Namespace):
 		return nil
 	case svc == nil && s.orphanFor(r.backend, 0) != nil:
 		return nil // the Service is missing
@@ -178,7 +178,7 @@ func routeMisdirected(s *scene, r route) *finding {
 
 // routedServiceMissing finds a route whose Service is gone, while its workload is still there.
 func routedServiceMissing(s *scene, r route) *finding {
-	if s.serviceOf[r.backend] != nil || s.unread("services", r.backend.Namespace) {
+	if !s.absent(r.backend) {
 		return nil
 	}
 	w := s.orphanFor(r.backend, 0)

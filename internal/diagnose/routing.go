@@ -105,7 +105,7 @@ func (s *scene) inUse(svc *service) bool {
 }
 
 func serviceSelectorMismatch(s *scene, svc *service) *finding {
-	if len(svc.backends) > 0 || s.unread("pods", svc.Namespace) {
+	if len(svc.backends) > 0 || !s.listed("Pod", svc.Namespace) {
 		return nil
 	}
 	behind := s.intendedBackend(svc)
@@ -113,6 +113,8 @@ func serviceSelectorMismatch(s *scene, svc *service) *finding {
 	switch {
 	case behind != nil && (len(behind.services) == 0 || s.inUse(svc)):
 		confidence = shown
+	case behind != nil && behind.ref.Name == svc.Name:
+		confidence = likely
 	case s.inUse(svc):
 		confidence = inferred
 	}

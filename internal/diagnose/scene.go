@@ -171,13 +171,22 @@ func (s *scene) within(span time.Duration, t time.Time) bool {
 // unread reports whether reading a resource failed or was cut short, so that absence proves nothing.
 func (s *scene) unread(resource, namespace string) bool {
 	return slices.ContainsFunc(s.Gaps, func(gap *evidence.Gap) bool {
-		return gap.Source == resource && (gap.Namespace == "" || namespace == "" || gap.Namespace == namespace)
+		// An unreadable file of a snapshot may have held anything.
+		about := gap.Source == resource || gap.Source == "snapshot" || gap.Source == "cluster" && strings.Contains(gap.Message, resource)
+		return about && (gap.Namespace == "" || namespace == "" || gap.Namespace == namespace)
 	})
 }
 
-// absent reports whether an object surely does not exist: its kind was read, and it is not there.
-func (s *scene) absent(resource string, object evidence.Ref) bool {
-	return s.objects[object] == nil && s.kinds[ref(object.Kind, object.Namespace, "")] && !s.unread(resource, object.Namespace)
+// listed reports whether all of a namespace's objects of a kind are here. A snapshot made by hand
+// may leave a kind out; one that has even the ServiceAccounts is taken to be whole.
+func (s *scene) listed(kind, namespace string) bool {
+	whole := s.kinds[ref(kind, namespace, "")] || s.kinds[ref("ServiceAccount", namespace, "")]
+	return whole && !s.unread(strings.ToLower(kind)+"s", namespace)
+}
+
+// absent reports whether an object surely does not exist.
+func (s *scene) absent(object evidence.Ref) bool {
+	return s.objects[object] == nil && s.listed(object.Kind, object.Namespace)
 }
 
 // labelIndex finds things by a label, without a scan of their namespace.

@@ -32,6 +32,11 @@ type episode struct {
 
 func (e *episode) rise() float64 { return e.peak.Value - e.before.Value }
 
+// onset is when the series was first half way up.
+func (e *episode) onset() time.Time {
+	return first(e.series.Points, func(p evidence.Point) bool { return !p.At.Before(e.before.At) && p.Value >= e.before.Value+e.rise()/2 }).At
+}
+
 func (e *episode) ratio() float64 {
 	if e == nil {
 		return 1

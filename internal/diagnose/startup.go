@@ -122,7 +122,7 @@ func (s *scene) missingConfig(p *pod) *configUse {
 		}
 		object := lookup[*corev1.ConfigMap](s, "ConfigMap", p.Namespace, use.name)
 		if object == nil {
-			if s.absent("configmaps", ref("ConfigMap", p.Namespace, use.name)) {
+			if s.absent(ref("ConfigMap", p.Namespace, use.name)) {
 				return &configUse{name: use.name}
 			}
 			continue

@@ -98,8 +98,7 @@ func (s *scene) missingClaim(p *pod) (string, *remark) {
 			said = nil
 		}
 		claim := s.claim(p.Namespace, name)
-		gone := claim == nil && (said != nil || !s.unread("persistentvolumeclaims", p.Namespace) && (p.schedulerSays() == nil && p.rejected() ||
-			s.kinds[ref("PersistentVolumeClaim", p.Namespace, "")]))
+		gone := claim == nil && (said != nil || s.listed("PersistentVolumeClaim", p.Namespace))
 		if gone || claim != nil && (claim.DeletionTimestamp != nil || claim.Status.Phase == corev1.ClaimLost) {
 			return name, said
 		}

@@ -147,7 +147,7 @@ func (s *scene) settle(w *workload) {
 	if w.maker == nil {
 		w.desired = int32(len(live))
 	}
-	if len(w.pods) == 0 && !s.kinds[ref("Pod", w.ref.Namespace, "")] {
+	if len(w.pods) == 0 && !s.listed("Pod", w.ref.Namespace) {
 		w.ready = w.reportedReady()
 	}
 	batchOver := w.batch() && !s.failing(w)
