@@ -48,6 +48,7 @@ func NewRoot() *cobra.Command {
 		return fmt.Errorf("%w; see %s --help", err, command.CommandPath())
 	})
 	root.AddCommand(newDiagnose(), newSnapshot(), newVersion())
+	root.AddCommand(newRoles()...)
 	return root
 }
 

@@ -1,0 +1,68 @@
+package cli
+
+import (
+	"fmt"
+	"log/slog"
+	"net"
+	"slices"
+
+	"github.com/go-logr/logr"
+	"github.com/spf13/cobra"
+	"k8s.io/client-go/tools/clientcmd"
+	"k8s.io/klog/v2"
+	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
+
+	"inquest.dev/inquest/internal/config"
+	"inquest.dev/inquest/internal/operator"
+)
+
+func newRoles() []*cobra.Command {
+	return []*cobra.Command{
+		newRole("gateway", "Take alerts, and open Investigations", operator.Gateway),
+		newRole("investigator", "Diagnose Investigations, propose plans and verify recovery", operator.Investigator),
+		newRole("executor", "Preview plans, and make the changes that people approved", operator.Executor),
+		newRole("serve", "Run all three roles in one process, for development", operator.Gateway, operator.Investigator, operator.Executor),
+	}
+}
+
+func newRole(name, short string, roles ...operator.Role) *cobra.Command {
+	var file, addr string
+	process := &operator.Operator{Roles: roles, ElectLeader: slices.Equal(roles, []operator.Role{operator.Executor})}
+	kubeconfig := clientcmd.NewDefaultClientConfigLoadingRules()
+	command := &cobra.Command{
+		Use: name, Short: short, Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			var err error
+			if process.Config, err = config.Load(file); err != nil {
+				return err
+			}
+			if !command.Flags().Changed("addr") {
+				addr = process.Config.Addr
+			}
+			process.Log = logr.FromSlogHandler(slog.NewJSONHandler(command.ErrOrStderr(), &slog.HandlerOptions{Level: process.Config.LogLevel}))
+			ctrllog.SetLogger(process.Log)
+			klog.SetLogger(process.Log)
+
+			cluster := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(kubeconfig, &clientcmd.ConfigOverrides{})
+			if process.Kubernetes, err = cluster.ClientConfig(); err != nil {
+				return fmt.Errorf("finding the cluster; give --kubeconfig: %w", err)
+			}
+			if process.Namespace, _, err = cluster.Namespace(); err != nil {
+				return err
+			}
+			listener, err := net.Listen("tcp", addr)
+			if err != nil {
+				return fmt.Errorf("bad setting addr: %w", err)
+			}
+			return process.Run(command.Context(), listener)
+		},
+	}
+	flags := command.Flags()
+	flags.StringVar(&file, "config", "", "the settings file")
+	flags.StringVar(&kubeconfig.ExplicitPath, "kubeconfig", "", "the kubeconfig file (default: as kubectl finds it, or the pod's own account)")
+	flags.StringVar(&addr, "addr", config.DefaultAddr, "the address to serve HTTP on; it overrides the settings file")
+	if slices.Contains(roles, operator.Gateway) {
+		flags.BoolVar(&process.NoAuth, "insecure-no-auth", false, "take callers that have no credential")
+	}
+	return command
+}

@@ -1,0 +1,140 @@
+// Package config reads the settings file and the environment.
+package config
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"go/token"
+	"log/slog"
+	"net"
+	"os"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	strictjson "sigs.k8s.io/json"
+	"sigs.k8s.io/yaml"
+
+	"inquest.dev/inquest/internal/approval"
+	"inquest.dev/inquest/internal/evidence"
+)
+
+// DefaultAddr is where a role serves HTTP unless told otherwise.
+const DefaultAddr = ":8080"
+
+// Config is every setting. One file serves all roles; each reads its own part.
+type Config struct {
+	// Addr is where a role serves HTTP.
+	Addr              string   `json:"addr"`
+	LogLevel          LogLevel `json:"logLevel"`
+	evidence.Settings `json:",inline"`
+	Executor          approval.Limits `json:"executor"`
+	Recovery          Recovery        `json:"recovery"`
+
+	// WebhookToken comes from INQUEST_WEBHOOK_TOKEN alone, to keep it out of ConfigMaps.
+	WebhookToken string `json:"-"`
+}
+
+// Recovery says how recovery is verified.
+type Recovery struct {
+	// Hold is how long every check must pass without a break.
+	Hold Duration `json:"hold"`
+	// Timeout is how long after a change the checks may fail before the Investigation is escalated.
+	Timeout Duration `json:"timeout"`
+}
+
+// Duration is written as in 90s or 1h30m.
+type Duration struct{ time.Duration }
+
+// UnmarshalJSON fails with a type error, the only sort to which the decoder adds the key.
+func (d *Duration) UnmarshalJSON(data []byte) error {
+	var err error
+	if d.Duration, err = time.ParseDuration(strings.Trim(string(data), `"`)); err != nil || d.Duration <= 0 {
+		return &json.UnmarshalTypeError{Value: string(data), Type: reflect.TypeFor[Duration]()}
+	}
+	return nil
+}
+
+// LogLevel is the least serious level that is logged.
+type LogLevel slog.Level
+
+// Level makes a LogLevel a slog.Leveler.
+func (l LogLevel) Level() slog.Level { return slog.Level(l) }
+
+// UnmarshalJSON fails with a type error, as Duration's does.
+func (l *LogLevel) UnmarshalJSON(data []byte) error {
+	if (*slog.Level)(l).UnmarshalJSON(data) != nil {
+		return &json.UnmarshalTypeError{Value: string(data), Type: reflect.TypeFor[LogLevel]()}
+	}
+	return nil
+}
+
+// Load reads the file, if a path is given, and then the environment. An error names the bad key.
+func Load(path string) (*Config, error) {
+	config := &Config{
+		Addr:     DefaultAddr,
+		Recovery: Recovery{Hold: Duration{time.Minute}, Timeout: Duration{10 * time.Minute}},
+	}
+	if path != "" {
+		data, err := os.ReadFile(path)
+		if err != nil {
+			return nil, fmt.Errorf("reading the settings: %w", err)
+		}
+		if err := config.decode(data); err != nil {
+			return nil, fmt.Errorf("%s: %w", path, err)
+		}
+	}
+	// A Secret made from a file often ends in a newline, which no header can carry.
+	config.WebhookToken = strings.TrimSpace(os.Getenv("INQUEST_WEBHOOK_TOKEN"))
+	config.ApplyEnv(os.Getenv)
+	if err := config.validate(); err != nil {
+		return nil, fmt.Errorf("bad setting %w", err)
+	}
+	return config, nil
+}
+
+func (c *Config) decode(data []byte) error {
+	document, err := yaml.YAMLToJSONStrict(data)
+	if err != nil {
+		return err
+	}
+	unknown, err := strictjson.UnmarshalStrict(document, c)
+	if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		if mistyped.Field == "" {
+			return fmt.Errorf("expected keys and values, not a %s", mistyped.Value)
+		}
+		return fmt.Errorf("bad setting %s: expected %s, not %s", keyOf(mistyped.Field), describe(mistyped.Type), mistyped.Value)
+	}
+	return errors.Join(append(unknown, err)...)
+}
+
+// keyOf drops from a path the names of embedded structs, which the file does not show.
+func keyOf(path string) string {
+	return strings.Join(slices.DeleteFunc(strings.Split(path, "."), token.IsExported), ".")
+}
+
+func describe(t reflect.Type) string {
+	switch {
+	case t == reflect.TypeFor[Duration]():
+		return "a positive duration such as 90s"
+	case t == reflect.TypeFor[LogLevel]():
+		return "debug, info, warn or error"
+	case t.Kind() == reflect.Struct || t.Kind() == reflect.Map:
+		return "keys and values"
+	case t.Kind() == reflect.Slice:
+		return "a list"
+	}
+	return t.Kind().String()
+}
+
+func (c *Config) validate() error {
+	if _, _, err := net.SplitHostPort(c.Addr); err != nil {
+		return fmt.Errorf("addr: %w", err)
+	}
+	if err := c.Executor.Validate(); err != nil {
+		return fmt.Errorf("executor.%w", err)
+	}
+	return c.Validate()
+}

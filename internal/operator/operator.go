@@ -1,0 +1,152 @@
+// Package operator puts the roles together, and runs them.
+package operator
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/go-logr/logr"
+	"golang.org/x/sync/errgroup"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/runtime"
+	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
+	"k8s.io/client-go/rest"
+	"k8s.io/utils/clock"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	ctrlconfig "sigs.k8s.io/controller-runtime/pkg/config"
+	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
+
+	"inquest.dev/inquest/api/v1alpha1"
+	"inquest.dev/inquest/internal/config"
+	"inquest.dev/inquest/internal/controller/executor"
+	"inquest.dev/inquest/internal/controller/investigator"
+	"inquest.dev/inquest/internal/evidence"
+	"inquest.dev/inquest/internal/gateway"
+	"inquest.dev/inquest/internal/remedy"
+)
+
+// Role is one of the operator's parts. In a cluster each is a Deployment with rights of its own.
+type Role string
+
+// The roles.
+const (
+	Gateway      Role = "gateway"
+	Investigator Role = "investigator"
+	Executor     Role = "executor"
+)
+
+// Operator is one process.
+type Operator struct {
+	Roles      []Role
+	Config     *config.Config
+	Kubernetes *rest.Config
+	// Namespace is the operator's own.
+	Namespace string
+	// NoAuth has the gateway take callers that have no credential.
+	NoAuth bool
+	// ElectLeader keeps the controllers idle until this process holds the executor's Lease.
+	ElectLeader bool
+	Log         logr.Logger
+
+	ready atomic.Bool
+}
+
+// Run serves on the listener, and works, until the context ends or a part fails.
+func (o *Operator) Run(ctx context.Context, listener net.Listener) error {
+	scheme := runtime.NewScheme()
+	if err := errors.Join(clientgoscheme.AddToScheme(scheme), v1alpha1.AddToScheme(scheme)); err != nil {
+		return err
+	}
+	cluster := rest.CopyConfig(o.Kubernetes)
+	// The API server's own priority and fairness paces the requests.
+	cluster.QPS = -1
+	bounded := rest.CopyConfig(cluster)
+	bounded.Timeout = 10 * time.Second
+	direct, err := client.New(bounded, client.Options{Scheme: scheme})
+	if err != nil {
+		return err
+	}
+
+	routes := o.commonRoutes()
+	if o.has(Gateway) {
+		if o.Config.WebhookToken == "" && !o.NoAuth {
+			o.Log.Info("Every alert will be refused: set INQUEST_WEBHOOK_TOKEN")
+		}
+		(&gateway.Gateway{
+			Client: direct, Namespace: o.Namespace, Token: o.Config.WebhookToken, NoAuth: o.NoAuth,
+			Clock: clock.RealClock{}, Log: o.Log.WithName("gateway"),
+		}).Register(routes)
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return serve(ctx, listener, routes) })
+	if o.has(Investigator) || o.has(Executor) {
+		group.Go(func() error { return o.control(ctx, cluster, direct) })
+	} else {
+		o.ready.Store(true)
+	}
+	o.Log.Info("Started", "roles", o.Roles, "addr", listener.Addr().String(), "namespace", o.Namespace)
+	return group.Wait()
+}
+
+func (o *Operator) has(role Role) bool { return slices.Contains(o.Roles, role) }
+
+// control runs the reconcilers. Only Investigations, plans and Approvals are ever cached.
+func (o *Operator) control(ctx context.Context, cluster *rest.Config, direct client.Client) error {
+	_, err := direct.RESTMapper().RESTMapping(v1alpha1.GroupVersion.WithKind("RemediationPlan").GroupKind(), v1alpha1.GroupVersion.Version)
+	if meta.IsNoMatchError(err) {
+		return fmt.Errorf("the CRDs are missing; install the chart, or run kubectl apply -k config/crd: %w", err)
+	}
+	if err != nil {
+		return fmt.Errorf("reaching the API server: %w", err)
+	}
+	manager, err := ctrl.NewManager(cluster, ctrl.Options{
+		Scheme: direct.Scheme(), Logger: o.Log,
+		Cache:          cache.Options{DefaultTransform: cache.TransformStripManagedFields()},
+		Metrics:        metricsserver.Options{BindAddress: "0"},
+		Controller:     ctrlconfig.Controller{SkipNameValidation: new(true)},
+		LeaderElection: o.ElectLeader, LeaderElectionID: "inquest-executor",
+		LeaderElectionNamespace: o.Namespace, LeaderElectionReleaseOnCancel: true,
+	})
+	if err != nil {
+		return err
+	}
+	if o.has(Investigator) {
+		if err := o.addInvestigator(manager, direct); err != nil {
+			return err
+		}
+	}
+	if o.has(Executor) {
+		reconciler := &executor.Reconciler{
+			Client: direct, World: remedy.World{Client: direct}, Limits: o.Config.Executor,
+			Events: manager.GetEventRecorder("inquest-executor"), Clock: clock.RealClock{},
+		}
+		if err := reconciler.SetupWithManager(ctx, manager); err != nil {
+			return err
+		}
+	}
+	// The manager fills the caches that exist when it starts; both roles need this one.
+	if _, err := manager.GetCache().GetInformer(ctx, &v1alpha1.RemediationPlan{}); err != nil {
+		return err
+	}
+	go func() { o.ready.Store(manager.GetCache().WaitForCacheSync(ctx)) }()
+	return manager.Start(ctx)
+}
+
+func (o *Operator) addInvestigator(manager ctrl.Manager, direct client.Client) error {
+	source, err := evidence.NewLive(manager.GetConfig(), o.Config.Settings)
+	if err != nil {
+		return err
+	}
+	return (&investigator.Investigator{
+		Client: direct, Cache: manager.GetCache(), Source: source,
+		Events: manager.GetEventRecorder("inquest-investigator"), Clock: clock.RealClock{},
+		Hold: o.Config.Recovery.Hold.Duration, Timeout: o.Config.Recovery.Timeout.Duration,
+	}).SetupWithManager(manager)
+}
