@@ -62,7 +62,7 @@ func TestPatternsJoinWhatDiffersOnlyInTimesIDsAndCounts(t *testing.T) {
 		{`10.0.0.1 - - "GET / HTTP/1.1" 200 15`, `10.0.0.1 - - "GET / HTTP/1.1" 503 15`, 2},
 		{"I0102 03:04:05.1 1 a.go:1] x", "E0102 03:04:05.1 1 a.go:1] x", 2},
 	} {
-		NewWithT(t).Expect(logsOfText(test.one+"\n"+test.other)[0].Patterns).To(HaveLen(test.patterns), test.other)
+		NewWithT(t).Expect(logsOfText(test.one + "\n" + test.other)[0].Patterns).To(HaveLen(test.patterns), test.other)
 	}
 }
 

@@ -10,15 +10,15 @@ import (
 
 func TestABadSettingIsNamed(t *testing.T) {
 	for text, key := range map[string]string{
-		`prometheus: {url: "http://prometheus.example.com"}`:           "prometheus.url (PROMETHEUS_URL):",
-		`argocd: {url: "https://a:b@argo.example.com"}`:                "argocd.url (ARGOCD_URL):",
-		`prometheus: {window: soon}`:                                   "prometheus.window:",
-		`prometheus: {signals: {cpu: up}}`:                             "prometheus.signals.cpu:",
-		`prometheus: {signals: {cpu_cores: "sum("}}`:                   "prometheus.signals.cpu_cores:",
-		`egress: {allow: ["https://example.com"]}`:                     "egress.allow[0]:",
-		`namespaces: {Shop: {}}`:                                       "namespaces:",
-		`namespaces: {shop: {argoApplications: [a/b/c]}}`:              "namespaces.shop.argoApplications[0]:",
-		`namespaces: {shop: {repositories: [{name: ../b}]}}`:           "namespaces.shop.repositories[0].name:",
+		`prometheus: {url: "http://prometheus.example.com"}`:              "prometheus.url (PROMETHEUS_URL):",
+		`argocd: {url: "https://a:b@argo.example.com"}`:                   "argocd.url (ARGOCD_URL):",
+		`prometheus: {window: soon}`:                                      "prometheus.window:",
+		`prometheus: {signals: {cpu: up}}`:                                "prometheus.signals.cpu:",
+		`prometheus: {signals: {cpu_cores: "sum("}}`:                      "prometheus.signals.cpu_cores:",
+		`egress: {allow: ["https://example.com"]}`:                        "egress.allow[0]:",
+		`namespaces: {Shop: {}}`:                                          "namespaces:",
+		`namespaces: {shop: {argoApplications: [a/b/c]}}`:                 "namespaces.shop.argoApplications[0]:",
+		`namespaces: {shop: {repositories: [{name: ../b}]}}`:              "namespaces.shop.repositories[0].name:",
 		`namespaces: {shop: {repositories: [{name: a/b, forge: gitea}]}}`: "namespaces.shop.repositories[0].forge:",
 		`namespaces: {shop: {repositories: [{name: a/b, paths: [..]}]}}`:  "namespaces.shop.repositories[0].paths[0]:",
 	} {
@@ -36,7 +36,9 @@ func TestTheDefaultSignalsArePromQL(t *testing.T) {
 func TestTheEnvironmentOverridesTheFile(t *testing.T) {
 	g := NewWithT(t)
 	settings := Settings{Gitea: ForgeSettings{URL: "https://file"}, Prometheus: PrometheusSettings{URL: "https://file"}}
-	settings.ApplyEnv(func(name string) string { return map[string]string{"GITEA_URL": "https://env", "GITEA_TOKEN": "abc\n"}[name] })
+	settings.ApplyEnv(func(name string) string {
+		return map[string]string{"GITEA_URL": "https://env", "GITEA_TOKEN": "abc\n"}[name]
+	})
 	g.Expect(settings).To(Equal(Settings{Gitea: ForgeSettings{URL: "https://env", Token: "abc"}, Prometheus: PrometheusSettings{URL: "https://file"}}))
 }
 

@@ -1,0 +1,208 @@
+//go:build services
+
+package evidence
+
+import (
+	"context"
+	"encoding/base64"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"inquest.dev/inquest/api/v1alpha1"
+)
+
+// command finds a program on the PATH or in KUBEBUILDER_ASSETS.
+func command(dir, name string, args ...string) *exec.Cmd {
+	path, err := exec.LookPath(name)
+	if err != nil {
+		path = filepath.Join(os.Getenv("KUBEBUILDER_ASSETS"), name)
+	}
+	cmd := exec.Command(path, args...)
+	cmd.Dir, cmd.Stderr, cmd.Env = dir, GinkgoWriter, append(os.Environ(), "HOME="+dir, "GITEA_WORK_DIR="+dir)
+	return cmd
+}
+
+func run(cmd *exec.Cmd) string {
+	GinkgoHelper()
+	output, err := cmd.Output()
+	Expect(err).NotTo(HaveOccurred(), "%s: %s", cmd, output)
+	return strings.TrimSpace(string(output))
+}
+
+func start(cmd *exec.Cmd, readyURL string) {
+	GinkgoHelper()
+	Expect(cmd.Start()).To(Succeed())
+	DeferCleanup(func() {
+		Expect(cmd.Process.Kill()).To(Succeed())
+		_ = cmd.Wait()
+	})
+	Eventually(call, "2m", "100ms").WithArguments(http.MethodGet, readyURL, "", "").Should(Succeed())
+}
+
+func call(method, address, token, body string) error {
+	request, err := http.NewRequest(method, address, strings.NewReader(body))
+	if err != nil {
+		return err
+	}
+	request.Header = http.Header{"Content-Type": {"application/json"}, "Authorization": {"token " + token}}
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = response.Body.Close() }()
+	if text, _ := io.ReadAll(response.Body); response.StatusCode/100 != 2 {
+		return fmt.Errorf("%s: %s: %s", address, response.Status, text)
+	}
+	return nil
+}
+
+func freePort() int {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	Expect(err).NotTo(HaveOccurred())
+	defer func() { _ = listener.Close() }()
+	return listener.Addr().(*net.TCPAddr).Port
+}
+
+// recording is ten minutes of what kube-prometheus, Istio and an application export, as OpenMetrics.
+// Each line is a series, its value at the start, and its growth in a second.
+func recording() string {
+	const web = `namespace="shop",pod="web-1"`
+	const mesh = `reporter="destination",destination_workload_namespace="shop",destination_workload="cart"`
+	series := `namespace_workload_pod:kube_pod_owner:relabel{` + web + `,workload="web"} 1 0
+namespace_workload_pod:kube_pod_owner:relabel{namespace="bank",pod="ledger-1",workload="ledger"} 1 0
+container_cpu_usage_seconds_total{` + web + `,container="app"} 0 0.5
+container_cpu_usage_seconds_total{` + web + `} 0 0.5
+container_cpu_usage_seconds_total{namespace="bank",pod="ledger-1",container="app"} 0 3
+container_memory_working_set_bytes{` + web + `,container="app"} 1000 0
+container_cpu_cfs_throttled_periods_total{` + web + `,container="app"} 0 2
+container_cpu_cfs_periods_total{` + web + `,container="app"} 0 10
+container_network_receive_packets_total{` + web + `} 0 30
+container_network_transmit_packets_total{` + web + `} 0 40
+http_requests_total{` + web + `,code="200"} 0 9
+http_requests_total{` + web + `,code="500"} 0 1
+http_request_duration_seconds_bucket{` + web + `,le="1"} 0 10
+http_request_duration_seconds_bucket{` + web + `,le="+Inf"} 0 10
+istio_requests_total{` + mesh + `,response_code="200"} 0 4
+istio_request_duration_milliseconds_bucket{` + mesh + `,le="100"} 0 4
+istio_request_duration_milliseconds_bucket{` + mesh + `,le="+Inf"} 0 4
+node_uname_info{instance="10.0.0.1:9100",nodename="node-1"} 1 0
+node_cpu_seconds_total{instance="10.0.0.1:9100",mode="idle"} 0 0.75
+node_memory_MemAvailable_bytes{instance="10.0.0.1:9100"} 40 0
+node_memory_MemTotal_bytes{instance="10.0.0.1:9100"} 100 0
+node_netstat_Tcp_RetransSegs{instance="10.0.0.1:9100"} 0 7`
+	var text strings.Builder
+	from := time.Now().Unix() - 480
+	for line := range strings.SplitSeq(strings.ReplaceAll(series, "shop", home), "\n") {
+		var name string
+		var value, growth float64
+		Expect(fmt.Sscan(line, &name, &value, &growth)).To(Equal(3))
+		for second := int64(0); second <= 600; second += 15 {
+			fmt.Fprintln(&text, name, value+growth*float64(second), from+second)
+		}
+	}
+	return text.String() + "# EOF\n"
+}
+
+var _ = Describe("A real Prometheus", func() {
+	It("gives every signal, and holds a tenant's queries to the namespace", func(ctx context.Context) {
+		dir, address := GinkgoT().TempDir(), fmt.Sprint("127.0.0.1:", freePort())
+		Expect(os.WriteFile(filepath.Join(dir, "recording"), []byte(recording()), 0o600)).To(Succeed())
+		Expect(os.WriteFile(filepath.Join(dir, "empty.yml"), nil, 0o600)).To(Succeed())
+		run(command(dir, "promtool", "tsdb", "create-blocks-from", "openmetrics", "recording", "data"))
+		start(command(dir, "prometheus", "--config.file=empty.yml", "--storage.tsdb.path=data", "--web.listen-address="+address), "http://"+address+"/-/ready")
+
+		settings := Settings{Prometheus: PrometheusSettings{URL: "http://" + address + "/"}}
+		b := collect(ctx, live(investigator, settings), v1alpha1.InvestigationSpec{DiagnosticTargets: v1alpha1.DiagnosticTargets{PrometheusQueries: []string{
+			`container_cpu_usage_seconds_total{namespace="bank"}`, `count({__name__=~".+:relabel"})`, `scalar(count(container_cpu_usage_seconds_total))`, "sum(",
+		}}})
+		Expect(unread(b)).To(ConsistOf(HavePrefix("the query sum( failed")))
+		Expect(b.Checks).To(HaveExactElements(HaveField("Result", "no data"), HaveField("Result", "{} 1\n"), HaveField("Result", "{} 2\n")))
+		Expect(lastValues(b)).To(ConsistOf(
+			"cpu_cores web 0.5", "memory_bytes web 1000", "cpu_throttled_seconds web 0.2", "receive_packets web 30", "transmit_packets web 40",
+			"request_rate web 10", "error_ratio web 0.1", "latency_p50_seconds web 0.5", "latency_p90_seconds web 0.9", "latency_p95_seconds web 0.95",
+			"request_rate cart 4", "error_ratio cart 0", "latency_p50_seconds cart 0.05", "latency_p90_seconds cart 0.09", "latency_p95_seconds cart 0.095",
+			"node_cpu_ratio node-1 0.25", "node_memory_ratio node-1 0.6", "tcp_retransmits node-1 7"))
+		expectSameAsSnapshot(ctx, b)
+
+		settings.Prometheus.Signals = map[string]string{"cpu_cores": "", "memory_bytes": "42 * namespace_workload_pod:kube_pod_owner:relabel"}
+		Expect(lastValues(read(ctx, settings))).To(And(ContainElement("memory_bytes web 42"), Not(ContainElement(MatchRegexp("cpu_cores|ledger")))))
+	})
+})
+
+func lastValues(b *Bundle) []string {
+	var values []string
+	for _, s := range b.Series {
+		values = append(values, fmt.Sprintf("%s %s %.4g", s.Signal, s.Workload+s.Node, s.Points[len(s.Points)-1].Value))
+	}
+	return values
+}
+
+const giteaSettings = `I_AM_BEING_UNSAFE_RUNNING_AS_ROOT = true
+[server]
+HTTP_ADDR = 127.0.0.1
+HTTP_PORT = %d
+OFFLINE_MODE = true
+DISABLE_SSH = true
+[database]
+DB_TYPE = sqlite3
+[security]
+INSTALL_LOCK = true
+[cron.update_checker]
+ENABLED = false
+[log]
+LEVEL = Error
+`
+
+var _ = Describe("A real Gitea", func() {
+	It("gives the commits, pull requests and granted files of the namespace's paths", func(ctx context.Context) {
+		dir, port := GinkgoT().TempDir(), freePort()
+		address, config := fmt.Sprint("http://127.0.0.1:", port), filepath.Join(dir, "app.ini")
+		Expect(os.WriteFile(config, fmt.Appendf(nil, giteaSettings, port), 0o600)).To(Succeed())
+		gitea := func(args string) *exec.Cmd {
+			return command(dir, "gitea", append([]string{"--config", config}, strings.Fields(args)...)...)
+		}
+		run(gitea("migrate"))
+		run(gitea("admin user create --username team --random-password --email team@example.com --must-change-password=false"))
+		printed := run(gitea("admin user generate-access-token --username team --scopes all --raw"))
+		token := printed[strings.LastIndexByte(printed, '\n')+1:]
+		start(gitea("web"), address+"/api/healthz")
+		post := func(path, body string) error { return call(http.MethodPost, address+"/api/v1"+path, token, body) }
+		write := func(path, text, more string) error {
+			return post("/repos/team/deploy/contents/"+path, fmt.Sprintf(`{"content":%q,"message":"Add %s"%s}`, base64.StdEncoding.EncodeToString([]byte(text)), path, more))
+		}
+		Expect(post("/user/repos", `{"name":"deploy","private":true,"auto_init":true,"default_branch":"main"}`)).To(Succeed())
+		Expect(post("/user/repos", `{"name":"empty","private":true}`)).To(Succeed())
+		Expect(write("bank/ledger.yaml", "ledger: 1", "")).To(Succeed())
+		Expect(write("web/first.yaml", "password: planted", "")).To(Succeed())
+		Expect(write("web/deep/limits.yaml", "memory: 64Mi", `,"new_branch":"limits"`)).To(Succeed())
+		Eventually(post, "1m", "300ms").WithArguments("/repos/team/deploy/pulls", `{"title":"Lower the limit","head":"limits","base":"main"}`).Should(Succeed())
+		Eventually(post, "1m", "300ms").WithArguments("/repos/team/deploy/pulls/1/merge", `{"Do":"squash"}`).Should(Succeed())
+
+		settings := Settings{Gitea: ForgeSettings{URL: address, Token: token}, Namespaces: owning(NamespaceSettings{
+			Repositories: []Repository{{Name: "team/deploy", Paths: []string{"web"}}, {Name: "team/empty"}},
+		})}
+		b := collect(ctx, live(investigator, settings), v1alpha1.InvestigationSpec{
+			EvidencePaths: []v1alpha1.EvidencePath{{Repository: "team/deploy", Path: "web"}, {Repository: "team/deploy", Path: "bank"}},
+		})
+		Expect(unread(b)).To(ConsistOf(HavePrefix(`"bank" in "team/deploy" does not belong`)))
+		Expect(b.Changes).To(HaveExactElements(
+			And(HaveField("Summary", ContainSubstring("(pull request #1 Lower the limit, http")), HaveField("By", "team"), HaveField("At", Not(BeZero()))),
+			HaveField("Summary", HaveSuffix("Add web/first.yaml"))))
+		Expect(b.Checks).To(HaveExactElements(HaveField("Result", "memory: 64Mi"), HaveField("Result", "password: [REDACTED-1]")))
+		Expect(allText(b)).NotTo(ContainSubstring("ledger"))
+		expectSameAsSnapshot(ctx, b)
+
+		settings.Gitea.Token = "wrong"
+		Expect(unread(read(ctx, settings))).To(HaveEach(ContainSubstring("401 Unauthorized")))
+	})
+})
