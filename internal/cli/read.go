@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -15,6 +14,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 
 	"inquest.dev/inquest/api/v1alpha1"
+	"inquest.dev/inquest/internal/config"
 	"inquest.dev/inquest/internal/evidence"
 )
 
@@ -75,8 +75,11 @@ func (f *readFlags) source(request *evidence.Request) (evidence.Source, error) {
 	if f.snapshot != "" {
 		return evidence.OpenSnapshot(f.snapshot)
 	}
-	var settings evidence.Settings
-	settings.ApplyEnv(os.Getenv)
+	loaded, err := config.Load(f.config)
+	if err != nil {
+		return nil, err
+	}
+	settings := loaded.Settings
 	if f.kubeconfig != "" || f.context != "" {
 		// A flag says more plainly than the environment which cluster is meant.
 		settings.Kubernetes = evidence.KubernetesSettings{}
