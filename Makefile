@@ -27,7 +27,7 @@ image: ## Build the image as bin/inquest.tar, with no Docker. IMAGE names it.
 	GOOS=linux GOARCH=$(ARCH) go build -ldflags '$(LDFLAGS)' -o bin/linux/inquest ./cmd/inquest
 	$(PACK) --binary bin/linux/inquest --name $(IMAGE) --output bin/inquest.tar
 
-generate: ## Write the CRDs, deep copies, the chart's files and config/manager.
+generate: ## Write the CRDs, deep copies, the chart's files, config/manager and docs/causes.md.
 	hack/generate
 
 test: ## Run the unit and envtest suites. PACKAGES narrows them.

@@ -45,13 +45,10 @@ func (s *scene) external(call *evidence.Call) bool {
 // orphanFor finds the workload that a missing Service was in front of: it has no Service, and
 // goes by that name, or is the only one with that port.
 func (s *scene) orphanFor(missing evidence.Ref, port int32) *workload {
-	orphans := s.orphansIn[missing.Namespace]
-	if named := first(orphans, func(w *workload) bool {
-		return w.ref.Name == missing.Name || w.template.Labels["app"] == missing.Name || w.template.Labels["app.kubernetes.io/name"] == missing.Name
-	}); named != nil {
+	if named := s.orphanNamed[missing]; named != nil || port == 0 {
 		return named
 	}
-	listening := filter(orphans, func(w *workload) bool {
+	listening := filter(guessAmong(s, s.orphansIn[missing.Namespace]), func(w *workload) bool {
 		return slices.Contains(portNumbers(declaredPorts(&w.template.Spec)), port) && alike(w.ref.Name, missing.Name)
 	})
 	if len(listening) == 1 {
@@ -63,10 +60,16 @@ func (s *scene) orphanFor(missing evidence.Ref, port int32) *workload {
 // indexDangling files the calls to a Service that does not exist under the workload that lost it.
 func (s *scene) indexDangling() {
 	s.orphansIn, s.callersOf = map[string][]*workload{}, map[evidence.Ref][]*workload{}
+	s.orphanNamed = map[evidence.Ref]*workload{}
 	s.dangling, s.danglingTo = map[*evidence.Call]bool{}, map[*workload][]*evidence.Call{}
 	for _, w := range s.workloads {
 		if len(w.services) == 0 && !w.batch() && w.desired > 0 && s.service(w.ref.Namespace, w.ref.Name) == nil {
 			s.orphansIn[w.ref.Namespace] = append(s.orphansIn[w.ref.Namespace], w)
+			for _, name := range []string{w.ref.Name, w.template.Labels["app"], w.template.Labels["app.kubernetes.io/name"]} {
+				if at := ref("Service", w.ref.Namespace, name); name == w.ref.Name || s.orphanNamed[at] == nil {
+					s.orphanNamed[at] = w
+				}
+			}
 		}
 	}
 	for _, caller := range s.workloads {
@@ -112,7 +115,7 @@ func (s *scene) readdressed(w *workload, call *evidence.Call) *v1alpha1.FieldCha
 // that the setting is named after.
 func (s *scene) meant(w *workload, call *evidence.Call) *service {
 	name, _, _ := strings.Cut(call.Host, ".")
-	others := filter(s.servicesIn[w.ref.Namespace], func(svc *service) bool { return svc != s.serviceCalled(call) && !slices.Contains(w.services, svc) })
+	others := filter(guessAmong(s, s.servicesIn[w.ref.Namespace]), func(svc *service) bool { return svc != s.serviceCalled(call) && !slices.Contains(w.services, svc) })
 	if svc := namedAfter(others, call.Setting); svc != nil {
 		return svc
 	}

@@ -154,7 +154,7 @@ func (s *scene) wrongService(w *workload, call *evidence.Call, svc *service) *fi
 	if rebuffed == nil {
 		return nil
 	}
-	meant := namedAfter(s.servicesIn[w.ref.Namespace], call.Setting)
+	meant := namedAfter(guessAmong(s, s.servicesIn[w.ref.Namespace]), call.Setting)
 	if meant == nil || overlap(meant.backends, svc.backends) {
 		return nil
 	}
@@ -280,7 +280,7 @@ func storeRefuses(fault sign, does string) finder {
 
 func dependencyDown(s *scene, w *workload, call *evidence.Call) *finding {
 	heard := w.failureToReach(call)
-	if heard == nil || !s.external(call) || !heard.telling() || heard.shows(signNoSuchHost, signResolverDown, signCertificateExpired) || s.readdressed(w, call) != nil {
+	if heard == nil || !s.external(call) || !heard.telling() || !heard.persists() || heard.shows(signNoSuchHost, signResolverDown, signCertificateExpired) || s.readdressed(w, call) != nil {
 		return nil
 	}
 	confidence := shown

@@ -50,6 +50,8 @@ func (s *scene) rightNameFails(c *complaint) bool {
 		return false
 	case bypassesClusterDNS(&c.container.pod.Spec):
 		return true
+	case !c.persists():
+		return false
 	case svc != nil:
 		// A headless Service has no record while it has no ready pod, and any has none before it is made.
 		named := slices.ContainsFunc(w.calls, func(call *evidence.Call) bool {

@@ -79,7 +79,11 @@ func (c *complaint) alarming() bool {
 			return false
 		}
 	}
-	// A burst, as at start-up, is over once it has been quiet for longer than it lasted.
+	return c.persists()
+}
+
+// persists tells a fault from a burst, as at start-up, which is over once it has been quiet for longer than it lasted.
+func (c *complaint) persists() bool {
 	p := c.pattern
-	return p.Last.IsZero() || c.container.pod.scene.within(max(p.Last.Sub(p.First), time.Minute), p.Last)
+	return p.Last.IsZero() || c.fatal() || c.container.pod.scene.within(max(p.Last.Sub(p.First), time.Minute), p.Last)
 }

@@ -45,12 +45,23 @@ var fillers = []string{
 	"endpoint", "port", "base", "api", "http", "grpc", "route", "routes",
 }
 
-// stem is what is left of a name without case, punctuation and fillers: CART_SERVICE_ADDR and
+// stem is what is left of a name without case, punctuation, fillers and a plural: CART_SERVICE_ADDR and
 // cartservice have the same.
 func stem(name string) string {
 	words := strings.FieldsFunc(lower(name), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 	words = filter(words, func(word string) bool { return !slices.Contains(fillers, word) })
-	return cmp.Or(strings.TrimSuffix(strings.Join(words, ""), "service"), name)
+	return cmp.Or(strings.TrimSuffix(strings.TrimSuffix(strings.Join(words, ""), "service"), "s"), name)
+}
+
+// guessAmong gives the candidates for a guess by likeness, which no index can serve, or none once
+// a diagnosis has compared enough names. That keeps its cost linear in a namespace of thousands.
+func guessAmong[T any](s *scene, candidates []T) []T {
+	const budget = 50_000
+	if s.compared > budget {
+		return nil
+	}
+	s.compared += len(candidates)
+	return candidates
 }
 
 // kinship is the length of the start that two names share.

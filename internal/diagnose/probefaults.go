@@ -174,16 +174,19 @@ func (t *trial) judgeProtocol() *finding {
 		return t.finding(likely, "speaks %s, and port %d does not", speaks, t.port).said(rebuffed)
 	case spoken != "" && t.failures.with("refused", "statuscode: 503") == nil && (t.otherProbe() != nil || t.kind == readiness && t.pod.overdue() || len(t.failures) == 0 || speaks == "gRPC"):
 		return t.finding(likely, "speaks %s, and port %d speaks %s", speaks, t.port, spoken).said(t.failures.newest())
-	case speaks == "gRPC" && t.unanswered() != nil && (t.otherProbe() != nil || slices.Contains(announced, t.port) && t.changed("grpc.port")):
+	case speaks == "gRPC" && t.unanswered() != nil && (t.otherProbe() != nil || slices.Contains(announced, t.port) && t.changed("grpc.port").Path != ""):
 		return t.finding(inferred, "speaks gRPC, and gets no answer from port %d, which is open", t.port).said(t.unanswered())
 	}
 	return nil
 }
 
-// changed reports whether the pod's rollout changed a field of the probe.
-func (t *trial) changed(field string) bool {
+// changed is what the pod's rollout did to a field of the probe. It is zero if that was nothing.
+func (t *trial) changed(field string) v1alpha1.FieldChange {
 	rollout := t.pod.rollout()
-	return rollout != nil && slices.ContainsFunc(rollout.Fields, func(change v1alpha1.FieldChange) bool {
+	if rollout == nil {
+		return v1alpha1.FieldChange{}
+	}
+	return first(rollout.Fields, func(change v1alpha1.FieldChange) bool {
 		return strings.HasSuffix(change.Path, "["+t.Name+"]."+string(t.kind)+"Probe."+field)
 	})
 }
@@ -201,7 +204,7 @@ func (t *trial) judgePath() *finding {
 			}
 		}
 	}
-	if t.changed("httpGet.path") {
+	if change := t.changed("httpGet.path"); change.Before != "" {
 		return f.field(t.pod.Pod, t.path(string(t.kind)+"Probe.httpGet.path"))
 	}
 	return nil

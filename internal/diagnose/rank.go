@@ -139,8 +139,9 @@ func best(found []*finding) []*finding {
 	slices.SortStableFunc(found, compareFindings)
 	count := map[string]int{}
 	found = filter(found, func(f *finding) bool {
-		count[f.subject.Namespace]++
-		return count[f.subject.Namespace] <= maxPerNamespace
+		namespace := f.names["namespace"]
+		count[namespace]++
+		return count[namespace] <= maxPerNamespace
 	})
 	for _, f := range found {
 		f.spread()

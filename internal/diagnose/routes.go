@@ -133,7 +133,7 @@ func namedByPath(services []*service, path string) *service {
 
 func routeMisdirected(s *scene, r route) *finding {
 	from, svc := evidence.RefOf(r.object), s.serviceOf[r.backend]
-	services := s.servicesIn[r.backend.Namespace]
+	services := guessAmong(s, s.servicesIn[r.backend.Namespace])
 	unrouted := filter(services, func(other *service) bool { return !other.routed })
 	var behind []*workload
 	var fault string
@@ -218,7 +218,7 @@ func gatewayMisdirects(s *scene, gateway *workload, call *evidence.Call) *findin
 	_, local := s.localName(gateway.ref.Namespace, call.Host)
 	var fault string
 	switch {
-	case svc == nil && local && (meant != nil || gateway.failureToReach(call) != nil || s.readdressed(gateway, call) != nil):
+	case svc == nil && local && (meant != nil || has(call.Setting, "route") || gateway.failureToReach(call) != nil || s.readdressed(gateway, call) != nil):
 		fault = "which is no Service"
 	case svc != nil && !svc.offers(call.Port) && !svc.headless():
 		meant, fault = svc, "and that Service has only port "+svc.ports()
@@ -242,7 +242,7 @@ func gatewayMisdirects(s *scene, gateway *workload, call *evidence.Call) *findin
 
 // routeMeant finds the Service that a route is for: by its last address, its setting, its path, or its likeness.
 func (s *scene) routeMeant(gateway *workload, call *evidence.Call) *service {
-	services := filter(s.servicesIn[gateway.ref.Namespace], func(svc *service) bool { return !slices.Contains(gateway.services, svc) })
+	services := filter(guessAmong(s, s.servicesIn[gateway.ref.Namespace]), func(svc *service) bool { return !slices.Contains(gateway.services, svc) })
 	if change := s.readdressed(gateway, call); change != nil {
 		before, after := wordsIn(lower(change.Before)), wordsIn(lower(change.After))
 		if svc := first(services, func(svc *service) bool { return slices.Contains(before, svc.Name) && !slices.Contains(after, svc.Name) }); svc != nil {

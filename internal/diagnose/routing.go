@@ -133,9 +133,9 @@ func serviceSelectorMismatch(s *scene, svc *service) *finding {
 
 // intendedBackend finds the workload that a Service which selects nothing was meant for.
 func (s *scene) intendedBackend(svc *service) *workload {
-	var best *workload
+	best := s.orphanNamed[evidence.RefOf(svc.Service)]
 	most := 2 // more than a port and the lack of a Service, which any workload may have
-	for _, w := range s.templateBy.candidates(svc.Namespace, nil) {
+	for _, w := range guessAmong(s, s.templateBy.candidates(svc.Namespace, nil)) {
 		if w.batch() || w.desired == 0 {
 			continue
 		}

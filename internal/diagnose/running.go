@@ -57,7 +57,7 @@ func (c *container) killedForMemory() bool {
 }
 
 func outOfMemory(s *scene, c *container) *finding {
-	limit := "its Node's memory"
+	limit := "the end of its Node's memory"
 	if quantity := c.Resources.Limits.Memory(); !quantity.IsZero() {
 		limit = "its memory limit of " + quantity.String()
 	}

@@ -57,6 +57,8 @@ type scene struct {
 	servicesIn map[string][]*service
 	storesIn   map[string][]*workload
 	orphansIn  map[string][]*workload
+	// orphanNamed finds an orphan by a name that its Service would have.
+	orphanNamed map[evidence.Ref]*workload
 
 	// A dangling call is to the missing Service of a workload that is still there.
 	dangling   map[*evidence.Call]bool
@@ -76,12 +78,18 @@ type scene struct {
 
 	// These are worked out when first needed.
 	loads    map[string]load
+	domains  map[label]domains
 	bindings map[*corev1.PersistentVolumeClaim]mismatch
 	slow     []slowdown
+	// compared counts the names that guesses have been tried against.
+	compared int
 }
 
 func newScene(b *evidence.Bundle) *scene {
-	s := &scene{Bundle: b, now: b.CapturedAt, scope: map[string]bool{}, loads: map[string]load{}, bindings: map[*corev1.PersistentVolumeClaim]mismatch{}}
+	s := &scene{
+		Bundle: b, now: b.CapturedAt, scope: map[string]bool{},
+		loads: map[string]load{}, domains: map[label]domains{}, bindings: map[*corev1.PersistentVolumeClaim]mismatch{},
+	}
 	for _, namespace := range b.Namespaces {
 		s.scope[namespace] = true
 	}

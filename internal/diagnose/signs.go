@@ -46,10 +46,10 @@ type wording struct {
 var wordings = []wording{
 	{sign: signNoSuchHost, phrases: []string{
 		"no such host", "unknownhostexception", "name or service not known", "enotfound", "nxdomain",
-		"could not resolve", "couldn't resolve", "unable to resolve host", "failed to resolve '", "cannot resolve host",
+		"could not resolve host", "could not resolve address", "couldn't resolve host", "unable to resolve host", "failed to resolve '", "cannot resolve host",
 		"could not translate host name", "dns resolution failed", "host not found", "bad address '", "name does not resolve",
 		"unknown mysql server host", "unknown server host", "no address associated with hostname", "nodename nor servname",
-		"name resolver error", "could not be resolved (", "can't resolve", "unknown host", "name resolution failed", "gaierror",
+		"name resolver error", "could not be resolved (", "nslookup: can't resolve", "server can't find", "unknown host", "name resolution failed", "gaierror",
 	}},
 	{sign: signResolverDown, phrases: []string{"failure in name resolution", "eai_again", "server misbehaving", "no servers could be reached", "could not contact dns"}},
 	{sign: signResolverDown, phrases: []string{"lookup "}, also: regexp.MustCompile(`lookup \S+?(:| on \S+) .*(i/o timeout|connection refused|unreachable|no route)`)},

@@ -21,7 +21,7 @@ const hostPattern = `[a-z0-9](?:[a-z0-9.-]*[a-z0-9])?`
 var (
 	wholeHost = regexp.MustCompile(`^` + hostPattern + `$`)
 	// inURL takes the authority of a URL, and the host of gRPC's dns:///host form.
-	inURL    = regexp.MustCompile(`([a-z][a-z0-9+]*)://(?:[^/@\s]*@)?(` + hostPattern + `)(?::(\d{1,5}))?([^\s]?)|dns:///(` + hostPattern + `)`)
+	inURL    = regexp.MustCompile(`([a-z][a-z0-9+]*)://(?:[^/@\s]*@)?(` + hostPattern + `)(?::(\d{1,5}))?([.-]?[^\s]?)|dns:///(` + hostPattern + `)`)
 	hostPort = regexp.MustCompile(`(?:^|[\s,;="'(\[]|dns:///|tcp:)(` + hostPattern + `)[:,](\d{2,5})\b([.:-]\w)?`)
 	// inKeyword is the host of a libpq or ADO.NET connection string.
 	inKeyword = regexp.MustCompile(`(?:^|[\s;])(?:host|server|data source)=(` + hostPattern + `)(?:[\s;](?:.*[\s;])?port=(\d{1,5})|[\s;]|$)`)
@@ -71,7 +71,7 @@ func addressesIn(text string) []address {
 	}
 	for _, m := range inURL.FindAllStringSubmatch(text, -1) {
 		// A variable or an underscore after the match means that only part of the address was taken.
-		switch partial := m[4] != "" && strings.Contains("$_{%", m[4]); {
+		switch partial := strings.ContainsAny(m[4], "$_{%"); {
 		case partial || slices.Contains(notHosts, m[1]):
 		case m[3] != "" || m[4] == ":":
 			add(m[2], parsePort(m[3]))

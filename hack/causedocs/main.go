@@ -1,0 +1,41 @@
+// Command causedocs writes the manual's list of causes from their registrations.
+package main
+
+import (
+	_ "embed"
+	"flag"
+	"log"
+	"os"
+	"regexp"
+	"strings"
+	"text/template"
+
+	"inquest.dev/inquest/internal/diagnose"
+)
+
+//go:embed causes.md.tmpl
+var page string
+
+var (
+	placeholder = regexp.MustCompile(`\{[a-z]+\}`)
+	command     = regexp.MustCompile(`(kubectl|systemctl) .*$`)
+)
+
+// step gives a piece of advice as Markdown.
+func step(advice string) string {
+	advice = placeholder.ReplaceAllStringFunc(advice, func(name string) string { return strings.ToUpper(strings.Trim(name, "{}")) })
+	return command.ReplaceAllString(advice, "`$0`")
+}
+
+func main() {
+	path := flag.String("o", "docs/causes.md", "the file to write")
+	flag.Parse()
+	var text strings.Builder
+	layout := template.Must(template.New("causes").Funcs(template.FuncMap{"step": step}).Parse(page))
+	if err := layout.Execute(&text, diagnose.Families()); err != nil {
+		log.Fatal(err)
+	}
+	if err := os.WriteFile(*path, []byte(text.String()), 0o644); err != nil {
+		log.Fatal(err)
+	}
+}
