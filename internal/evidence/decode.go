@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 
 	autoscalingv1 "k8s.io/api/autoscaling/v1"
@@ -22,6 +23,8 @@ import (
 
 // maxListDepth is how deep lists of lists may nest.
 const maxListDepth = 4
+
+var kindName = regexp.MustCompile(`^[A-Z][A-Za-z0-9]*$`)
 
 // DecodeObjects reads JSON or YAML: one object, several documents, a List or an array. It skips Secrets
 // and documents that are not objects. With an error it still returns all that it could read.
@@ -68,7 +71,7 @@ func (d *decoder) document(data []byte, implied metav1.TypeMeta, depth int) {
 	for _, item := range head.Items {
 		d.document(item, metav1.TypeMeta{APIVersion: head.APIVersion, Kind: strings.TrimSuffix(head.Kind, "List")}, depth+1)
 	}
-	if err == nil && head.Kind != "" && head.Kind != "Secret" && !strings.HasSuffix(head.Kind, "List") {
+	if err == nil && head.Kind != "" && !strings.EqualFold(head.Kind, "Secret") && !strings.HasSuffix(head.Kind, "List") {
 		var object Object
 		if object, err = decodeObject(data, head.GroupVersionKind()); err == nil {
 			d.objects = append(d.objects, object)
@@ -78,6 +81,10 @@ func (d *decoder) document(data []byte, implied metav1.TypeMeta, depth int) {
 }
 
 func decodeObject(data []byte, name schema.GroupVersionKind) (Object, error) {
+	// A mistyped kind would pass for a custom resource, and its faults would go unseen.
+	if !kindName.MatchString(name.Kind) {
+		return nil, fmt.Errorf("%q is not a kind, such as Pod or Deployment", name.Kind)
+	}
 	k := kindFor(name.GroupKind())
 	object := k.empty()
 	var err error
@@ -94,7 +101,7 @@ func decodeObject(data []byte, name schema.GroupVersionKind) (Object, error) {
 		err = json.Unmarshal(data, object)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s %q: %w", name.Kind, object.GetName(), err)
+		return nil, fmt.Errorf("%s: %w", strings.TrimSpace(name.Kind+" "+object.GetName()), err)
 	}
 	if k != customKind && !k.clusterScoped && object.GetNamespace() == "" {
 		object.SetNamespace(metav1.NamespaceDefault)

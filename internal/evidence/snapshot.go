@@ -144,6 +144,10 @@ func (s *Snapshot) join(parts []filePart) (*Capture, error) {
 		reasons := slices.Insert(problems[:min(len(problems), 3)], 0, "the snapshot "+s.path+" holds no Kubernetes objects")
 		return nil, errors.New(redact.Text(strings.Join(reasons, "; ")))
 	}
+	// Only a snapshot that inquest wrote is known to be whole.
+	if m.FormatVersion == 0 && !slices.ContainsFunc(c.Objects, runsPods) {
+		c.Gaps = append(c.Gaps, &Gap{Type: GapFailed, Source: "pods", Message: "the snapshot holds no pods or workloads"})
+	}
 	c.CapturedAt, c.Namespaces = m.CapturedAt, m.Namespaces
 	c.Commits, c.Checks, c.Gaps = withoutNil(m.Commits), withoutNil(m.Checks), append(c.Gaps, withoutNil(m.Gaps)...)
 	truncated := newScope(m.TruncatedLogs)

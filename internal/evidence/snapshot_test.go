@@ -87,6 +87,7 @@ func TestAnUnreadableFileIsNamed(t *testing.T) {
 	g := NewWithT(t)
 	for name, text := range map[string]string{
 		"cut.json": listJSON[:60], "bad.yaml": "a: [", metricsFile: `[{"values":[["x"]]}]`, manifestFile: `{"capturedAt":"noon"}`,
+		"kind.yaml":  "apiVersion: v1\nkind: pod",
 		"typed.json": `{"apiVersion":"v1","kind":"Pod","spec":{"containers":3}}`, "deep.json": strings.Repeat("[", 50) + strings.Repeat("]", 50),
 	} {
 		b, err := files{objectsFile: listJSON, name: text}.collect(t, Request{})
@@ -105,6 +106,11 @@ func TestASnapshotWithNothingToGoOnIsRefused(t *testing.T) {
 	dir := files{objectsFile: ""}.save(t)
 	g.Expect(os.Truncate(filepath.Join(dir, objectsFile), MaxSnapshotBytes+1)).To(Succeed())
 	g.Expect(OpenSnapshot(dir)).Error().To(MatchError(ContainSubstring("1 GiB")))
+}
+
+func TestSavedFilesWithNoWorkloadsCannotSupportHealthy(t *testing.T) {
+	NewWithT(t).Expect(files{objectsFile: serviceJSON}.collect(t, Request{})).To(
+		HaveField("Gaps", HaveExactElements(And(HaveField("Type", GapFailed), HaveField("Source", "pods")))))
 }
 
 func TestOtherVersionsOfEventsAndAutoscalersAreRead(t *testing.T) {
