@@ -179,7 +179,7 @@ var _ = Describe("A rollout that crash-loops", Ordered, func() {
 	})
 
 	It("left the password in none of Inquest's objects, Events or logs", func(ctx SpecContext) {
-		stored := must(cluster.Kubectl(ctx, "-n", namespace, "get", "inquest,events", "-o", "yaml"))
+		stored := must(cluster.Kubectl(ctx, "-n", namespace, "get", "inquest,events", "-o", "json"))
 		for _, text := range []string{stored, storedEvidence(ctx, investigation)} {
 			Expect(text).To(And(ContainSubstring(story.CrashLine), Not(ContainSubstring(story.PlantedPassword))))
 		}
