@@ -27,7 +27,7 @@ var _ = Describe("An incident", func() {
 	It("goes from a bad rollout to a postmortem", func(ctx context.Context) {
 		app := broken(ctx, namespace)
 		generation := app.Generation
-		watch, err := admin.Watch(ctx, &v1alpha1.InvestigationList{}, client.InNamespace(namespace))
+		watch, err := admin.Watch(ctx, &v1alpha1.InvestigationList{}, &client.ListOptions{Namespace: namespace, Raw: &metav1.ListOptions{ResourceVersion: "0"}})
 		Expect(err).NotTo(HaveOccurred())
 		defer watch.Stop()
 

@@ -41,7 +41,8 @@ var (
 
 func TestIntegration(t *testing.T) {
 	RegisterFailHandler(Fail)
-	SetDefaultEventuallyTimeout(time.Minute)
+	SetDefaultEventuallyTimeout(40 * time.Second)
+	EnforceDefaultTimeoutsWhenUsingContexts()
 	SetDefaultEventuallyPollingInterval(50 * time.Millisecond)
 	RunSpecs(t, "Integration")
 }
@@ -150,7 +151,7 @@ func investigate(ctx context.Context, namespace string) *v1alpha1.Investigation 
 		Spec:       v1alpha1.InvestigationSpec{Title: "Checkout returns 500s"},
 	}
 	Expect(admin.Create(ctx, investigation)).To(Succeed())
-	Eventually(fresh(ctx, investigation)).Should(HaveField("Status.Phase.Final()", BeTrue()))
+	Eventually(fresh(ctx, investigation)).Should(HaveField("Status.Phase", Satisfy(v1alpha1.Phase.Final)))
 	return investigation
 }
 
