@@ -36,10 +36,18 @@ func (s *scene) external(call *evidence.Call) bool {
 		return !svc.selects()
 	}
 	if ip, err := netip.ParseAddr(call.Host); err == nil {
-		return !ip.IsLoopback() && !ip.IsLinkLocalUnicast() && !s.podAt[call.Host]
+		return !ip.IsLoopback() && !ip.IsLinkLocalUnicast() && !s.podAt[call.Host] && !s.inPodNetwork(ip)
 	}
 	_, local := s.localName(call.Caller.Namespace, call.Host)
 	return !local && strings.Contains(call.Host, ".") && !strings.Contains(call.Host, ".svc")
+}
+
+// inPodNetwork recognises the address of a pod that is gone, or that was not read.
+func (s *scene) inPodNetwork(ip netip.Addr) bool {
+	return slices.ContainsFunc(s.Objects.Nodes, func(node *corev1.Node) bool {
+		pods, err := netip.ParsePrefix(node.Spec.PodCIDR)
+		return err == nil && pods.Contains(ip)
+	})
 }
 
 // orphanFor finds the workload that a missing Service was in front of: it has no Service, and

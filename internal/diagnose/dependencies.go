@@ -81,43 +81,57 @@ func dependencyWrongAddress(s *scene, w *workload, call *evidence.Call) *finding
 func (s *scene) wrongAddress(w *workload, call *evidence.Call) *finding {
 	svc, heard := s.serviceCalled(call), w.failureToReach(call)
 	missing, local := s.localName(w.ref.Namespace, call.Host)
-	changed := s.readdressed(w, call) != nil
 	var f *finding
 	switch {
 	case s.dangling[call] || call.Setting == "" && (heard == nil || !heard.telling()):
-		return nil
 	case call.Setting == "" && local && overlap(s.callersOf[missing], w.callees):
-		return nil // it passes on the words of a dependency
-	case svc != nil && !svc.offers(call.Port):
-		if call.PortSetting != "" || call.Setting == "" || svc.headless() && heard == nil || svc.portMoved(call.Port) {
-			return nil
-		}
-		f = w.callerFinding(heard, likely, "calls %s, and Service %s has only port %s.", addressOf(call), svc.Name, svc.ports()).named("service", svc.Name)
-		defer f.field(svc.Service, "spec.ports")
-	case svc != nil:
+		// It passes on the words of a dependency.
+	case svc != nil && svc.offers(call.Port):
 		return s.wrongService(w, call, svc)
+	case svc != nil:
+		f = noSuchPort(w, call, svc, heard)
 	case local:
-		f = s.noSuchService(w, call, heard, changed)
-	case heard == nil || !heard.telling():
-		return nil
-	case loopback(call.Host):
-		if call.Setting == "" || len(w.template.Spec.Containers) > 1 || slices.Contains(portNumbers(declaredPorts(&w.template.Spec)), call.Port) || !heard.fatal() && !changed {
-			return nil
-		}
-		f = w.callerFinding(heard, inferred, "calls %s, which is its own pod, and nothing listens there.", addressOf(call))
-	case changed && call.PortSetting == "" || s.misplaced(w, call, heard):
-		f = w.callerFinding(heard, likely, "calls %s, which leads nowhere.", addressOf(call))
+		f = s.noSuchService(w, call, heard, s.readdressed(w, call) != nil)
+	case heard != nil && heard.telling():
+		f = s.leadsNowhere(w, call, heard)
 	}
 	if f == nil {
 		return nil
 	}
-	if heard != nil && call.Setting != "" && f.confidence >= likely {
-		f.confidence = proven
-	}
 	if call.Setting != "" {
 		f.summary += " The address comes from " + call.Setting + "."
+		if heard != nil && f.confidence >= likely {
+			f.confidence = proven
+		}
 	}
-	return f.said(heard.remark(connectionSigns...)).quoting(call.Origin, call.Quote)
+	f.said(heard.remark(connectionSigns...)).quoting(call.Origin, call.Quote)
+	if svc != nil {
+		f.field(svc.Service, "spec.ports")
+	}
+	return f
+}
+
+func noSuchPort(w *workload, call *evidence.Call, svc *service, heard *complaint) *finding {
+	if call.PortSetting != "" || call.Setting == "" || svc.headless() && heard == nil || svc.portMoved(call.Port) {
+		return nil
+	}
+	return w.callerFinding(heard, likely, "calls %s, and Service %s has only port %s.", addressOf(call), svc.Name, svc.ports())
+}
+
+// leadsNowhere is for an address that fails, and that no Service of the namespaces read could have.
+func (s *scene) leadsNowhere(w *workload, call *evidence.Call, heard *complaint) *finding {
+	changed := s.readdressed(w, call) != nil
+	if loopback(call.Host) {
+		served := len(w.template.Spec.Containers) > 1 || slices.Contains(portNumbers(declaredPorts(&w.template.Spec)), call.Port)
+		if call.Setting == "" || served || !heard.fatal() && !changed {
+			return nil
+		}
+		return w.callerFinding(heard, inferred, "calls %s, which is its own pod, and nothing listens there.", addressOf(call))
+	}
+	if changed && call.PortSetting == "" || s.misplaced(w, call, heard) {
+		return w.callerFinding(heard, likely, "calls %s, which leads nowhere.", addressOf(call))
+	}
+	return nil
 }
 
 // misplaced reports whether DNS denies a name beyond the namespaces that were read, though the

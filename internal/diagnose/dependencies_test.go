@@ -35,5 +35,6 @@ var dependencyCases = []testCase{
 	isNot("DependencyConnectionsExhausted", healthy, "an hour ago", func(w *world) { w.api.wrote(time.Hour, 10, "FATAL: sorry, too many clients already") }),
 	is("DependencyDown", "Deployment/api", "it refuses", both(outside, apiCrashes(`connection to server at "db.example.test" (192.0.2.7), port 5432 failed: Connection refused`))),
 	is("DependencyDown", "Deployment/api", "by address", apiLogs("ERROR charge failed: dial tcp 192.0.2.9:443: i/o timeout")),
+	isNot("DependencyDown", inconclusive, "a pod that is gone", both(apiLogs("ERROR dial tcp 10.244.1.9:7000: i/o timeout"), func(w *world) { w.b.Spec.PodCIDR = "10.244.1.0/24" })),
 	isNot("DependencyDown", healthy, "telemetry", apiLogs("WARN export failed: dial tcp 192.0.2.9:4317: i/o timeout")),
 }

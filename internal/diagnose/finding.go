@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"strings"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"inquest.dev/inquest/internal/clip"
 	"inquest.dev/inquest/internal/evidence"
 )
@@ -123,13 +121,6 @@ func (f *finding) field(object evidence.Object, paths ...string) *finding {
 		f.proofs = append(f.proofs, proof{piece: object, path: path})
 	}
 	return f
-}
-
-func (f *finding) event(e *corev1.Event) *finding {
-	if e == nil {
-		return f
-	}
-	return f.quoting(e, e.Message)
 }
 
 // said cites a remark, if there is one.

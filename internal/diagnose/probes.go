@@ -3,11 +3,14 @@ package diagnose
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
+
+	"inquest.dev/inquest/internal/evidence"
 )
 
 // The causes that lie in a probe. A startup probe counts as a liveness probe: both kill the container.
@@ -118,8 +121,9 @@ func (c *container) killedByProbe(kind probeKind) bool {
 	if remarksOf(c.events("Killing")).with(fmt.Sprintf("container %s failed %s probe", lower(c.Name), kind)) != nil {
 		return true
 	}
-	// SIGKILL, SIGTERM, or a clean shutdown in answer to SIGTERM.
-	signalled := exit.ExitCode == 137 || exit.ExitCode == 143 || exit.ExitCode == 0
+	// SIGKILL, SIGTERM, or a clean shutdown in answer to it. As process 1, Go answers it with a silent 2.
+	signalled := exit.ExitCode == 137 || exit.ExitCode == 143 || exit.ExitCode == 0 ||
+		exit.ExitCode == 2 && !slices.ContainsFunc(c.complaints, func(heard *complaint) bool { return heard.pattern.Stack || heard.pattern.Level == evidence.LevelFatal })
 	if len(c.events("Unhealthy")) > 0 {
 		return signalled && len(c.probeFailures(kind)) > 0 && len(c.events("Killing")) == 0
 	}
@@ -163,10 +167,11 @@ func (c *container) failingProbe(kind probeKind) *trial {
 }
 
 func probeFails(fault probeFault, kinds ...probeKind) finder {
-	return eachContainer(func(_ *scene, c *container) *finding {
+	return eachContainer(func(s *scene, c *container) *finding {
 		for _, kind := range kinds {
 			t := c.failingProbe(kind)
-			if t == nil {
+			// If another container has taken the port, it is that one which the probe reaches.
+			if t == nil || containerPortConflict(s, c) != nil {
 				continue
 			}
 			if found, f := t.judge(); found == fault {

@@ -47,6 +47,7 @@ const (
 var probeCases = []testCase{
 	is("LivenessProbeWrongPort", "Deployment/api", "not a declared port", killedAfter(threeProbes, httpProbe(9090), probeRefused)),
 	is("LivenessProbeWrongPort", "Deployment/api", "only the Service knows the port", both(killedAfter(threeProbes, httpProbe(9090), probeRefused), func(w *world) { w.api.main().Ports = nil })),
+	is("LivenessProbeWrongPort", "Deployment/api", "Go ends with 2", both(killedAfter(threeProbes, httpProbe(9090), probeRefused), func(w *world) { w.api.exits(2, "Error", threeProbes) })),
 	isNot("LivenessProbeWrongPort", "ApplicationError Deployment/api", "the program exits by itself", func(w *world) {
 		w.api.crashes("panic: nil pointer dereference").event("Unhealthy", "Liveness probe failed: "+probeRefused).main().LivenessProbe = httpProbe(9090)
 	}),

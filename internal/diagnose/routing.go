@@ -7,6 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
 	"inquest.dev/inquest/internal/clip"
@@ -175,7 +176,7 @@ func (svc *service) backendPod() *pod {
 }
 
 // servicePortMismatch allows that a container may listen on a port which it does not declare.
-func servicePortMismatch(_ *scene, svc *service) *finding {
+func servicePortMismatch(s *scene, svc *service) *finding {
 	p := svc.backendPod()
 	if p == nil || svc.headless() {
 		return nil
@@ -198,25 +199,38 @@ func servicePortMismatch(_ *scene, svc *service) *finding {
 	if len(wrong) == 0 {
 		return nil
 	}
-	port, confidence := wrong[0], likely
-	target := targetOf(port)
-	needed := slices.ContainsFunc(svc.callers, func(w *workload) bool { return w.configured(svc, port.Port) })
-	switch {
-	case svc.heard() != nil && p.ready() && (needed || len(wrong) == len(svc.Spec.Ports)):
-		confidence = proven
-	case len(wrong) < len(svc.Spec.Ports) && !needed:
-		confidence = faint
-	case !p.ready():
-		confidence = possible
-	case len(open) > 0 || resolvePort(target, declared) == 0:
-		confidence = shown
-	}
+	port, target, confidence := wrong[0], targetOf(wrong[0]), s.portCertainty(svc, p, wrong)
 	f := svc.finding(p.owner, confidence, "sends port %d to %s, and the pods of %s listen on %s.", port.Port, target.String(), p.owner.ref, cmp.Or(listPorts(known), "no port of that name"))
 	f.quoting(svc.Service, "targetPort: "+target.String()).said(svc.heard())
 	if len(declared) > 0 {
 		f.quoting(p.Pod, "containerPort: "+listPorts(portNumbers(declared[:1])))
 	}
 	return f.field(svc.Service, "spec.ports")
+}
+
+// portCertainty says how sure it is that nothing listens behind these ports of a Service, and that it matters.
+func (s *scene) portCertainty(svc *service, p *pod, wrong []corev1.ServicePort) float64 {
+	declared := declaredPorts(&p.Spec)
+	needed := len(wrong) == len(svc.Spec.Ports) || slices.ContainsFunc(svc.callers, func(w *workload) bool { return w.configured(svc, wrong[0].Port) })
+	switch {
+	case !needed:
+		return faint
+	case !p.ready():
+		return possible
+	case svc.heard() != nil:
+		return proven
+	case resolvePort(targetOf(wrong[0]), declared) == 0 || len(declared) > 0 && len(p.openPorts()) > 0:
+		return shown
+	case len(declared) > 0 || len(p.announced()) > 0 || s.editedLately(svc) || s.reported(p.owner) && len(s.Symptoms) > 0:
+		return likely
+	}
+	return faint // only a probe's port is known, and programs often keep that apart
+}
+
+func (s *scene) editedLately(object evidence.Object) bool {
+	return slices.ContainsFunc(object.GetManagedFields(), func(entry metav1.ManagedFieldsEntry) bool {
+		return entry.Time != nil && entry.Subresource == "" && s.within(eventLife, entry.Time.Time) && entry.Time.After(object.GetCreationTimestamp().Time)
+	})
 }
 
 // portMoved reports whether it is the Service that is out of step: all of several callers use a port that it lacks.

@@ -67,6 +67,9 @@ var routingCases = []testCase{
 	isNot("ServicePortMismatch", healthy, "it listens on a port that it does not declare", func(w *world) {
 		w.api.wrote(day, 1, "INFO listening on :9000").service.Spec.Ports[0].TargetPort = intstr.FromInt32(9000)
 	}),
+	isNot("ServicePortMismatch", healthy, "it declares none, and is probed on another", func(w *world) {
+		w.api.main().Ports, w.api.main().ReadinessProbe = nil, httpProbe(8081)
+	}),
 	is("ServiceProtocolMismatch", "Deployment/api", "UDP for TCP", func(w *world) { w.api.service.Spec.Ports[0].Protocol = corev1.ProtocolUDP }),
 	isNot("ServiceProtocolMismatch", healthy, "it offers both", func(w *world) {
 		w.api.service.Spec.Ports = append(w.api.service.Spec.Ports, corev1.ServicePort{Port: 8080, Protocol: corev1.ProtocolUDP})

@@ -56,6 +56,13 @@ func (c *container) killedForMemory() bool {
 	return exit != nil && exit.Reason == "OOMKilled" && (c.crashing() || c.restartedLately() && !c.setup())
 }
 
+// starvedByLimit reports whether the limit is below what runtimes need to set a container up.
+func (c *container) starvedByLimit() bool {
+	const least = 6 << 20 // Docker's minimum
+	limit := c.Resources.Limits.Memory()
+	return !limit.IsZero() && limit.Value() < least
+}
+
 func outOfMemory(s *scene, c *container) *finding {
 	limit := "the end of its Node's memory"
 	if quantity := c.Resources.Limits.Memory(); !quantity.IsZero() {
@@ -77,6 +84,8 @@ func outOfMemory(s *scene, c *container) *finding {
 		}
 	case starved != nil && c.status.State.Running == nil && !c.pod.ready() && !c.Resources.Limits.Memory().IsZero():
 		f = c.finding(proven, "runs out of memory: container %s cannot even start within %s.", c.Name, limit).said(starved)
+	case c.pod.creating() && c.pod.age() > settling && c.starvedByLimit() && len(c.pod.events("FailedCreatePodSandBox", "FailedMount")) == 0:
+		f = c.finding(inferred, "runs out of memory: container %s cannot even start within %s.", c.Name, limit)
 	case heap != nil:
 		said := heap.remark(signOutOfMemory)
 		f = c.finding(shown, "runs out of memory: container %s logs %s.", c.Name, said).said(said)

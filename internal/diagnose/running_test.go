@@ -52,6 +52,7 @@ const pressureEviction = "The node was low on resource: memory. Threshold quanti
 var runningCases = []testCase{
 	is("OutOfMemory", "Deployment/api", "killed", oomKilled),
 	is("OutOfMemory", "Deployment/api", "Java's heap", apiCrashes(`Exception in thread "main" java.lang.OutOfMemoryError: Java heap space`, "\tat org.example.Main.main(Main.java:9)")),
+	is("OutOfMemory", "Deployment/api", "too little to start", func(w *world) { w.api.limits("memory", "2Mi").creating("", "") }),
 	isNot("OutOfMemory", healthy, "killed last week", func(w *world) {
 		w.api.status().RestartCount, w.api.status().LastTerminationState = 1, exited(137, "OOMKilled", day, 7*day)
 	}),

@@ -86,7 +86,7 @@ var wordings = []wording{
 		"expired certificate", "certificate_expired", "nottimevalid", "certificate is expired",
 	}},
 	{sign: signForbidden, phrases: []string{"system:serviceaccount:"}, also: regexp.MustCompile(`cannot \w+ (resource|path)`)},
-	{sign: signPortInUse, phrases: []string{"already in use", "eaddrinuse", "address in use"}, also: regexp.MustCompile(`addr|port|bind|listen`)},
+	{sign: signPortInUse, phrases: []string{"already in use", "eaddrinuse", "address in use", "failed to bind to address", "no address added out of total"}, also: regexp.MustCompile(`addr|port|bind|listen`)},
 	{sign: signFileDenied, phrases: []string{
 		"permission denied", "eacces", "read-only file system", "erofs", "accessdeniedexception", "unauthorizedaccessexception",
 		"operation not permitted", "is not writable", "has wrong ownership", "has invalid permissions",

@@ -256,14 +256,12 @@ func containerPortConflict(_ *scene, c *container) *finding {
 		return nil
 	}
 	said := showing(c.complaints, signPortInUse).remark(signPortInUse)
-	if said == nil && !c.crashing() {
+	if said == nil && !c.crashing() && !c.restartedLately() && (!c.unready() || !c.pod.overdue()) {
 		return nil
 	}
 	for _, other := range others {
-		for _, port := range c.Ports {
-			if slices.ContainsFunc(other.Ports, func(p corev1.ContainerPort) bool {
-				return p.ContainerPort == port.ContainerPort && protocolOr(p.Protocol) == protocolOr(port.Protocol)
-			}) {
+		for _, port := range other.Ports {
+			if c.wants(port) {
 				return c.finding(likely, "has two containers, %s and %s, that both want port %d.", c.Name, other.Name, port.ContainerPort).
 					confirmedBy(said).quoting(c.pod.Pod, fmt.Sprintf("containerPort: %d", port.ContainerPort)).state(c)
 			}
@@ -273,6 +271,18 @@ func containerPortConflict(_ *scene, c *container) *finding {
 		return nil
 	}
 	return c.finding(shown, "has a container, %s, whose port another container of the pod has taken: %s.", c.Name, said).said(said).state(c)
+}
+
+// wants reports whether the container declares a port, or is told to listen on it.
+func (c *container) wants(port corev1.ContainerPort) bool {
+	if slices.ContainsFunc(c.Ports, func(own corev1.ContainerPort) bool {
+		return own.ContainerPort == port.ContainerPort && protocolOr(own.Protocol) == protocolOr(port.Protocol)
+	}) {
+		return true
+	}
+	command := strings.Join(slices.Concat(c.Command, c.Args), " ")
+	told := len(c.Ports) == 0 && has(command, "listen", " -l", "http.server", "httpd") && slices.Contains(wordsIn(command), fmt.Sprint(port.ContainerPort))
+	return told || slices.Contains(c.configuredPorts(), port.ContainerPort)
 }
 
 func permissionDenied(_ *scene, c *container) *finding {

@@ -68,6 +68,7 @@ var startupCases = []testCase{
 		w.api.sidecar(9000).crashes("Web server failed to start. Port 8080 was already in use.")
 	}),
 	is("ContainerPortConflict", "Deployment/api", "by the ports", func(w *world) { w.api.sidecar(8080).exits(1, "Error", time.Second) }),
+	is("ContainerPortConflict", "Deployment/api", "the probe reaches the other", both(neverReady(httpProbe(8080), probeStatus+"404"), func(w *world) { w.api.sidecar(8080) })),
 	isNot("ContainerPortConflict", healthy, "declared twice, and both run", func(w *world) { w.api.sidecar(8080) }),
 	is("PermissionDenied", "Deployment/api", "a list", apiLogs(`E0102 02:59:00.000000 1 reflector.go:150] pods is forbidden: User "system:serviceaccount:shop:default" cannot list resource "pods" in API group ""`)),
 	isNot("PermissionDenied", healthy, "it forbids its own users", apiLogs(`10.0.0.9 - - "GET /admin HTTP/1.1" 403 Forbidden`)),
