@@ -82,6 +82,11 @@ type ApprovalSpec struct {
 	// +optional
 	DryRun *bool `json:"dryRun,omitempty"`
 
+	// undoIfWorse also approves each step's inverse, which the executor runs if the step makes things
+	// worse: fewer pods ready than before, for two minutes with no progress. Deleting the Approval takes this back.
+	// +optional
+	UndoIfWorse bool `json:"undoIfWorse,omitempty"`
+
 	// decision is approve, or reject. A rejection voids the plan, whatever dryRun says.
 	// +kubebuilder:default=approve
 	// +optional

@@ -8,12 +8,16 @@ const (
 	ConditionRemediated = "Remediated"
 	// ConditionRecovered is true on an Investigation whose subject has stayed well through the hold.
 	ConditionRecovered = "Recovered"
+	// ConditionArchived is true on an Investigation whose artifacts are in the archive.
+	ConditionArchived = "Archived"
 	// ConditionApprovable is true on a plan for which an Approval would be acted on now.
 	ConditionApprovable = "Approvable"
 	// ConditionAccepted is true on an Approval that passed the executor's checks.
 	ConditionAccepted = "Accepted"
 	// ConditionApplied is true on a plan or an Approval whose steps were carried out.
 	ConditionApplied = "Applied"
+	// ConditionHarmful is true on a plan whose change made things worse.
+	ConditionHarmful = "Harmful"
 )
 
 // The reasons of Diagnosed.
@@ -24,6 +28,9 @@ const (
 	ReasonInconclusive       = "Inconclusive"
 	ReasonEvidenceUnreadable = "EvidenceUnreadable"
 	ReasonScopeNotGuarded    = "ScopeNotGuarded"
+	ReasonAwaitingStart      = "AwaitingStart"
+	ReasonCancelled          = "Cancelled"
+	ReasonTimedOut           = "TimedOut"
 )
 
 // The reasons of Remediated, besides those that it takes from the plan.
@@ -41,7 +48,13 @@ const (
 	ReasonRecoveryFailed = "RecoveryFailed"
 )
 
-// The reasons of a plan's Approvable and Applied. An Approval that is refused for the plan's state repeats them.
+// The reasons of Archived.
+const (
+	ReasonUploaded     = "Uploaded"
+	ReasonUploadFailed = "UploadFailed"
+)
+
+// The reasons of a plan's Approvable, Applied and Harmful. An Approval that is refused for the plan's state repeats them.
 const (
 	ReasonPreviewed     = "Previewed"
 	ReasonNotOptedIn    = "NotOptedIn"
@@ -50,6 +63,10 @@ const (
 	ReasonRejected      = "Rejected"
 	ReasonApplied       = "Applied"
 	ReasonStepFailed    = "StepFailed"
+	ReasonAwaitingMerge = "AwaitingMerge"
+	ReasonNotMerged     = "NotMerged"
+	ReasonUndone        = "Undone"
+	ReasonMadeWorse     = "MadeWorse"
 )
 
 // The reasons of an Approval's Accepted and Applied.

@@ -63,6 +63,14 @@ type InvestigationStatus struct {
 	// +optional
 	Confidence int32 `json:"confidence,omitempty"`
 
+	// foundBy says whether the rules or a model gave the result.
+	// +optional
+	FoundBy Finder `json:"foundBy,omitempty"`
+
+	// model shows the model's progress and cost, if one ran.
+	// +optional
+	Model *ModelRun `json:"model,omitempty"`
+
 	// hypotheses are the possible causes, best first. The Evidence holds them uncut.
 	// +kubebuilder:validation:MaxItems=5
 	// +listType=atomic
@@ -82,6 +90,12 @@ type InvestigationStatus struct {
 	// +listType=atomic
 	// +optional
 	Gaps []string `json:"gaps,omitempty"`
+
+	// priorArt lists earlier incidents in scope that resemble this one, the most similar first.
+	// +kubebuilder:validation:MaxItems=3
+	// +listType=atomic
+	// +optional
+	PriorArt []PriorIncident `json:"priorArt,omitempty"`
 
 	// evidence is the name of the Evidence that the hypotheses quote.
 	// +kubebuilder:validation:MaxLength=253
@@ -120,8 +134,8 @@ type InvestigationStatus struct {
 	// +optional
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 
-	// conditions are Diagnosed (a cause was found), Remediated (an approved change was made) and
-	// Recovered (the subject has stayed well since).
+	// conditions are Diagnosed (a cause was found), Remediated (an approved change was made),
+	// Recovered (the subject has stayed well since) and Archived (the artifacts are in the archive).
 	// +kubebuilder:validation:MaxItems=8
 	// +listType=map
 	// +listMapKey=type
@@ -213,6 +227,21 @@ type FieldChange struct {
 	// +kubebuilder:validation:MaxLength=256
 	// +optional
 	After string `json:"after,omitempty"`
+}
+
+// PriorIncident is an earlier incident, with the fix that worked.
+type PriorIncident struct {
+	// postmortem is its record.
+	Postmortem ObjectReference `json:"postmortem"`
+
+	// cause is the code of its root cause.
+	// +kubebuilder:validation:MaxLength=63
+	// +optional
+	Cause string `json:"cause,omitempty"`
+
+	// resolution says what ended it.
+	// +kubebuilder:validation:MaxLength=256
+	Resolution string `json:"resolution"`
 }
 
 // Recovery shows the checks that decide whether an incident is over.

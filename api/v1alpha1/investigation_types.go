@@ -41,6 +41,11 @@ type InvestigationSpec struct {
 	// +kubebuilder:validation:MaxLength=256
 	Title string `json:"title"`
 
+	// question is a free question. A model answers it; with none, it gets the rules' diagnosis.
+	// +kubebuilder:validation:MaxLength=16384
+	// +optional
+	Question string `json:"question,omitempty"`
+
 	// target is the object to start from. The cause may turn out to lie elsewhere, such as in a
 	// backend or a Node. When left out, the whole namespace is examined. It cannot change.
 	// +optional
@@ -50,6 +55,28 @@ type InvestigationSpec struct {
 	// +kubebuilder:default=warning
 	// +optional
 	Severity Severity `json:"severity,omitempty"`
+
+	// policy is full (the rules, then the model if there is one), rules (no model), or manual:
+	// the Investigation stays started until a person sets another.
+	// +kubebuilder:default=full
+	// +optional
+	Policy Policy `json:"policy,omitempty"`
+
+	// priority orders the queue. When left out, it follows the severity.
+	// +optional
+	Priority Priority `json:"priority,omitempty"`
+
+	// cancelled stops the diagnosis, which then fails as Cancelled. It does nothing to one that has ended.
+	// +optional
+	Cancelled bool `json:"cancelled,omitempty"`
+
+	// constraints narrow what the operator allows this Investigation.
+	// +optional
+	Constraints Constraints `json:"constraints,omitzero"`
+
+	// task is set by the gateway on an Investigation that came through the task API or A2A.
+	// +optional
+	Task *Task `json:"task,omitempty"`
 
 	// symptoms are what people see, a sentence each.
 	// +kubebuilder:validation:MaxItems=16
@@ -92,6 +119,18 @@ type InvestigationSpec struct {
 	// +listType=atomic
 	// +optional
 	EvidencePaths []EvidencePath `json:"evidencePaths,omitempty"`
+
+	// recoveryChecks name PromQL checks, from the operator's setting recovery.checks, that must pass
+	// for the incident to count as recovered. The healthCheckURLs must too.
+	// +kubebuilder:validation:MaxItems=8
+	// +kubebuilder:validation:items:MaxLength=63
+	// +listType=set
+	// +optional
+	RecoveryChecks []string `json:"recoveryChecks,omitempty"`
+
+	// writePostmortem asks for the Postmortem as soon as the diagnosis has ended. One is written on recovery anyway.
+	// +optional
+	WritePostmortem bool `json:"writePostmortem,omitempty"`
 }
 
 // Alert is one alert as a monitoring system reported it.

@@ -2,8 +2,8 @@ package v1alpha1
 
 import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-// Postmortem is the blameless record of an incident. The investigator writes it on recovery,
-// and it outlives its Investigation.
+// Postmortem is the blameless record of an incident. The investigator writes it on recovery or
+// on request, and it outlives its Investigation.
 //
 // +kubebuilder:object:root=true
 // +kubebuilder:resource:categories=inquest
@@ -17,7 +17,7 @@ type Postmortem struct {
 	// +optional
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
-	// spec is the record. People may edit it; the investigator does not write it again.
+	// spec is the record. People may edit it. One written on request is written again on recovery, but for its actionItems.
 	Spec PostmortemSpec `json:"spec"`
 }
 
@@ -36,6 +36,11 @@ type PostmortemSpec struct {
 	// +optional
 	Severity Severity `json:"severity,omitempty"`
 
+	// impact says what suffered, and for how long.
+	// +kubebuilder:validation:MaxLength=1024
+	// +optional
+	Impact string `json:"impact,omitempty"`
+
 	// rootCause is the cause with its proof, the change that introduced it, and who else was hit.
 	// +optional
 	RootCause *Hypothesis `json:"rootCause,omitempty"`
@@ -52,16 +57,48 @@ type PostmortemSpec struct {
 	Timeline []TimelineEntry `json:"timeline,omitempty"`
 
 	// timeToDiagnose runs from the creation of the Investigation to its diagnosis.
+	// +kubebuilder:validation:Type=string
+	// +kubebuilder:validation:MaxLength=32
+	// +kubebuilder:validation:Pattern=`^([0-9]{1,6}(\.[0-9]+)?(ms|s|m|h))+$`
 	// +optional
 	TimeToDiagnose *metav1.Duration `json:"timeToDiagnose,omitempty"`
 
 	// timeToApprove runs from the proposal of the first plan that ran to its approval. It is absent when there was none.
+	// +kubebuilder:validation:Type=string
+	// +kubebuilder:validation:MaxLength=32
+	// +kubebuilder:validation:Pattern=`^([0-9]{1,6}(\.[0-9]+)?(ms|s|m|h))+$`
 	// +optional
 	TimeToApprove *metav1.Duration `json:"timeToApprove,omitempty"`
 
-	// timeToRecover runs from the creation of the Investigation to the verified recovery.
+	// timeToRecover runs from the creation of the Investigation to the verified recovery. It is absent until there is one.
+	// +kubebuilder:validation:Type=string
+	// +kubebuilder:validation:MaxLength=32
+	// +kubebuilder:validation:Pattern=`^([0-9]{1,6}(\.[0-9]+)?(ms|s|m|h))+$`
 	// +optional
 	TimeToRecover *metav1.Duration `json:"timeToRecover,omitempty"`
+
+	// actionItems are what would keep the incident from recurring, or shorten it.
+	// +kubebuilder:validation:MaxItems=32
+	// +listType=atomic
+	// +optional
+	ActionItems []ActionItem `json:"actionItems,omitempty"`
+}
+
+// ActionItem is one thing to do after an incident.
+type ActionItem struct {
+	// description says what to do.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=512
+	Description string `json:"description"`
+
+	// owner is the person or team that has taken it on. The investigator leaves it empty.
+	// +kubebuilder:validation:MaxLength=256
+	// +optional
+	Owner string `json:"owner"`
+
+	// done is true once it has been seen to.
+	// +optional
+	Done bool `json:"done,omitempty"`
 }
 
 // TimelineEntry is one thing that happened.

@@ -40,64 +40,17 @@ type RemediationPlanSpec struct {
 	// +optional
 	Summary string `json:"summary,omitempty"`
 
+	// undoes is the name of the plan whose changes this one takes back.
+	// +kubebuilder:validation:MaxLength=253
+	// +optional
+	Undoes string `json:"undoes,omitempty"`
+
 	// steps run in this order, and stop at the first failure.
 	// +kubebuilder:validation:MinItems=1
 	// +kubebuilder:validation:MaxItems=8
 	// +kubebuilder:validation:XValidation:rule="self.all(a, self.exists_one(b, a.id == b.id))",message="step ids must differ"
 	// +listType=atomic
 	Steps []Step `json:"steps"`
-}
-
-// Operation is the type of a step.
-// +kubebuilder:validation:Enum=Rollback
-type Operation string
-
-// The operations.
-const (
-	OperationRollback Operation = "Rollback"
-)
-
-// Operations lists every operation.
-func Operations() []Operation { return []Operation{OperationRollback} }
-
-// Step is one typed, reversible change to one object.
-//
-// +kubebuilder:validation:XValidation:rule="(self.operation == 'Rollback') == has(self.rollback)",message="rollback goes with the operation Rollback"
-type Step struct {
-	// id is the name by which an Approval lists the step.
-	// +kubebuilder:validation:MaxLength=63
-	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$`
-	ID string `json:"id"`
-
-	// operation is the type of change. The field of the same name holds its arguments.
-	Operation Operation `json:"operation"`
-
-	// target is the object to change, in the plan's namespace.
-	Target LocalReference `json:"target"`
-
-	// risk says what could go wrong, in the proposer's words.
-	// +kubebuilder:validation:MaxLength=512
-	// +optional
-	Risk string `json:"risk,omitempty"`
-
-	// rollback puts back a pod template from the target's own history.
-	// +optional
-	Rollback *Rollback `json:"rollback,omitempty"`
-}
-
-// Rollback pins a pod template. The plan holds its digest and not the template, which may contain secrets.
-type Rollback struct {
-	// revision is the number that the template had when it was proposed. It is for people:
-	// Kubernetes renumbers revisions, so the executor goes by templateDigest.
-	// +kubebuilder:validation:Minimum=0
-	// +optional
-	Revision int64 `json:"revision,omitempty"`
-
-	// templateDigest is the SHA-256 of the template. The executor takes the template from a
-	// revision that the target owns, and does nothing if none matches.
-	// +kubebuilder:validation:MaxLength=64
-	// +kubebuilder:validation:Pattern=`^[0-9a-f]{64}$`
-	TemplateDigest string `json:"templateDigest"`
 }
 
 // RemediationPlanStatus is the executor's preview of a plan, and its record of what it did.
@@ -115,7 +68,8 @@ type RemediationPlanStatus struct {
 	// +optional
 	Steps []StepStatus `json:"steps,omitempty"`
 
-	// conditions are Approvable (an Approval would be acted on now) and Applied (a change was made).
+	// conditions are Approvable (an Approval would be acted on now), Applied (a change was made;
+	// Unknown while a pull request waits to be merged) and Harmful (the change made things worse).
 	// +kubebuilder:validation:MaxItems=8
 	// +listType=map
 	// +listMapKey=type
@@ -144,9 +98,42 @@ type StepStatus struct {
 	// +optional
 	Before string `json:"before,omitempty"`
 
+	// inverse is the step that would undo this one, as the executor worked it out at the preview.
+	// It is absent where a step leaves nothing to put back, or its inverse cannot be known yet.
+	// +optional
+	Inverse *Step `json:"inverse,omitempty"`
+
+	// undo records the attempt to run the inverse, after the step made things worse.
+	// +optional
+	Undo *Receipt `json:"undo,omitempty"`
+
+	// trial is the watch that the executor keeps on the target, to see whether the change made things worse.
+	// +optional
+	Trial *Trial `json:"trial,omitempty"`
+
 	// receipt records the attempt to run the step. There is at most one.
 	// +optional
 	Receipt *Receipt `json:"receipt,omitempty"`
+}
+
+// Trial is the watch that the executor keeps on a target for ten minutes after a change.
+type Trial struct {
+	// readyBefore is how many of the target's pods, or of a Service's endpoints, were ready before the change.
+	// +kubebuilder:validation:Minimum=0
+	ReadyBefore int32 `json:"readyBefore"`
+
+	// updated is how many pods had the new template at worseSince.
+	// +kubebuilder:validation:Minimum=0
+	// +optional
+	Updated int32 `json:"updated,omitempty"`
+
+	// worseSince is since when fewer have been ready, with no further pod updated. It is absent while that is not so.
+	// +optional
+	WorseSince *metav1.Time `json:"worseSince,omitempty"`
+
+	// endedAt is when the watch ended, with or without an undo.
+	// +optional
+	EndedAt *metav1.Time `json:"endedAt,omitempty"`
 }
 
 // StepResult says how an attempt to run a step ended.
@@ -190,10 +177,48 @@ type Receipt struct {
 	// +optional
 	Fields []FieldChange `json:"fields,omitempty"`
 
+	// pullRequest is the pull request that the step opened.
+	// +optional
+	PullRequest *PullRequestStatus `json:"pullRequest,omitempty"`
+
 	// message says what was done, or why it failed.
 	// +kubebuilder:validation:MaxLength=1024
 	// +optional
 	Message string `json:"message,omitempty"`
+}
+
+// PullRequestState says what has become of a pull request.
+// +kubebuilder:validation:Enum=Open;Merged;Closed
+type PullRequestState string
+
+// The states of a pull request.
+const (
+	PullRequestOpen   PullRequestState = "Open"
+	PullRequestMerged PullRequestState = "Merged"
+	PullRequestClosed PullRequestState = "Closed"
+)
+
+// PullRequestStatus follows a pull request until it is merged or closed.
+type PullRequestStatus struct {
+	// number is the pull request's number in its repository.
+	// +kubebuilder:validation:Minimum=1
+	Number int64 `json:"number"`
+
+	// url is where people can review it.
+	// +kubebuilder:validation:MaxLength=1024
+	URL string `json:"url"`
+
+	// state is Open, Merged or Closed.
+	State PullRequestState `json:"state"`
+
+	// mergedAt is when it was merged.
+	// +optional
+	MergedAt *metav1.Time `json:"mergedAt,omitempty"`
+
+	// mergeCommit is the commit that brought it into the base branch.
+	// +kubebuilder:validation:MaxLength=64
+	// +optional
+	MergeCommit string `json:"mergeCommit,omitempty"`
 }
 
 // ApprovalRecord keeps the facts of an Approval, which may since have been deleted.

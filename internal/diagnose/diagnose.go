@@ -18,7 +18,7 @@ func Diagnose(b *evidence.Bundle) *Result {
 	all := s.find()
 	found := best(filter(dropSymptoms(dropFallbacks(all)), about.covers))
 
-	result := &Result{CapturedAt: b.CapturedAt, Namespaces: b.Namespaces, Gaps: b.Gaps, Hypotheses: []Hypothesis{}}
+	result := &Result{FoundBy: v1alpha1.FoundByRules, CapturedAt: b.CapturedAt, Namespaces: b.Namespaces, Gaps: b.Gaps, Hypotheses: []Hypothesis{}}
 	for _, f := range found {
 		result.Hypotheses = append(result.Hypotheses, f.hypothesis(b))
 	}

@@ -18,7 +18,11 @@ type Cause string
 type Result struct {
 	Outcome v1alpha1.Outcome `json:"outcome"`
 	// Summary is the answer in a sentence or two, whatever the outcome.
-	Summary    string    `json:"summary"`
+	Summary string `json:"summary"`
+	// FoundBy says whether the rules or a model gave the result.
+	FoundBy v1alpha1.Finder `json:"foundBy"`
+	// Answer is a model's reply to a free question.
+	Answer     string    `json:"answer,omitempty"`
 	CapturedAt time.Time `json:"capturedAt"`
 	Namespaces []string  `json:"namespaces"`
 	// Hypotheses come best first. The list is empty, never null, when there are none.

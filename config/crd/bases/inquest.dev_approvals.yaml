@@ -116,6 +116,11 @@ spec:
                 minItems: 1
                 type: array
                 x-kubernetes-list-type: atomic
+              undoIfWorse:
+                description: |-
+                  undoIfWorse also approves each step's inverse, which the executor runs if the step makes things
+                  worse: fewer pods ready than before, for two minutes with no progress. Deleting the Approval takes this back.
+                type: boolean
             required:
             - approver
             - plan

@@ -214,6 +214,16 @@ spec:
                 maxItems: 16
                 type: array
                 x-kubernetes-list-type: atomic
+              recoveryChecks:
+                description: |-
+                  recoveryChecks name PromQL checks, from the operator's setting recovery.checks, that must pass
+                  for the incident to count as recovered. The healthCheckURLs must too.
+                items:
+                  maxLength: 63
+                  type: string
+                maxItems: 8
+                type: array
+                x-kubernetes-list-type: set
               scope:
                 description: |-
                   scope widens the reading beyond this namespace. Only a user who has the verb "widen" on
@@ -274,6 +284,10 @@ spec:
                 maxLength: 256
                 minLength: 1
                 type: string
+              writePostmortem:
+                description: writePostmortem asks for the Postmortem as soon as the
+                  diagnosis has ended. One is written on recovery anyway.
+                type: boolean
             required:
             - title
             type: object
@@ -294,8 +308,8 @@ spec:
                 type: string
               conditions:
                 description: |-
-                  conditions are Diagnosed (a cause was found), Remediated (an approved change was made) and
-                  Recovered (the subject has stayed well since).
+                  conditions are Diagnosed (a cause was found), Remediated (an approved change was made),
+                  Recovered (the subject has stayed well since) and Archived (the artifacts are in the archive).
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -581,6 +595,51 @@ spec:
                   written.
                 maxLength: 253
                 type: string
+              priorArt:
+                description: priorArt lists earlier incidents in scope that resemble
+                  this one, the most similar first.
+                items:
+                  description: PriorIncident is an earlier incident, with the fix
+                    that worked.
+                  properties:
+                    cause:
+                      description: cause is the code of its root cause.
+                      maxLength: 63
+                      type: string
+                    postmortem:
+                      description: postmortem is its record.
+                      properties:
+                        kind:
+                          description: kind is the object's kind, such as Deployment
+                            or Node.
+                          maxLength: 63
+                          minLength: 1
+                          type: string
+                        name:
+                          description: name is the object's name.
+                          maxLength: 253
+                          minLength: 1
+                          type: string
+                        namespace:
+                          description: namespace is the object's namespace. It is
+                            empty for a cluster-scoped object.
+                          maxLength: 63
+                          type: string
+                      required:
+                      - kind
+                      - name
+                      type: object
+                    resolution:
+                      description: resolution says what ended it.
+                      maxLength: 256
+                      type: string
+                  required:
+                  - postmortem
+                  - resolution
+                  type: object
+                maxItems: 3
+                type: array
+                x-kubernetes-list-type: atomic
               proposals:
                 description: proposals counts the plans that have been proposed. A
                   plan is replaced when its target changes.

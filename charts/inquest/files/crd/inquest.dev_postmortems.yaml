@@ -33,8 +33,8 @@ spec:
     schema:
       openAPIV3Schema:
         description: |-
-          Postmortem is the blameless record of an incident. The investigator writes it on recovery,
-          and it outlives its Investigation.
+          Postmortem is the blameless record of an incident. The investigator writes it on recovery or
+          on request, and it outlives its Investigation.
         properties:
           apiVersion:
             description: |-
@@ -54,9 +54,38 @@ spec:
           metadata:
             type: object
           spec:
-            description: spec is the record. People may edit it; the investigator
-              does not write it again.
+            description: spec is the record. People may edit it. One written on request
+              is written again on recovery, but for its actionItems.
             properties:
+              actionItems:
+                description: actionItems are what would keep the incident from recurring,
+                  or shorten it.
+                items:
+                  description: ActionItem is one thing to do after an incident.
+                  properties:
+                    description:
+                      description: description says what to do.
+                      maxLength: 512
+                      minLength: 1
+                      type: string
+                    done:
+                      description: done is true once it has been seen to.
+                      type: boolean
+                    owner:
+                      description: owner is the person or team that has taken it on.
+                        The investigator leaves it empty.
+                      maxLength: 256
+                      type: string
+                  required:
+                  - description
+                  type: object
+                maxItems: 32
+                type: array
+                x-kubernetes-list-type: atomic
+              impact:
+                description: impact says what suffered, and for how long.
+                maxLength: 1024
+                type: string
               investigation:
                 description: investigation is the name of the Investigation, which
                   may since have been deleted.
@@ -239,14 +268,20 @@ spec:
               timeToApprove:
                 description: timeToApprove runs from the proposal of the first plan
                   that ran to its approval. It is absent when there was none.
+                maxLength: 32
+                pattern: ^([0-9]{1,6}(\.[0-9]+)?(ms|s|m|h))+$
                 type: string
               timeToDiagnose:
                 description: timeToDiagnose runs from the creation of the Investigation
                   to its diagnosis.
+                maxLength: 32
+                pattern: ^([0-9]{1,6}(\.[0-9]+)?(ms|s|m|h))+$
                 type: string
               timeToRecover:
                 description: timeToRecover runs from the creation of the Investigation
-                  to the verified recovery.
+                  to the verified recovery. It is absent until there is one.
+                maxLength: 32
+                pattern: ^([0-9]{1,6}(\.[0-9]+)?(ms|s|m|h))+$
                 type: string
               timeline:
                 description: timeline lists what happened, oldest first.

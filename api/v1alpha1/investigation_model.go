@@ -1,0 +1,52 @@
+package v1alpha1
+
+// Finder says what found a cause.
+// +kubebuilder:validation:Enum=rules;model
+type Finder string
+
+// The finders.
+const (
+	FoundByRules Finder = "rules"
+	FoundByModel Finder = "model"
+)
+
+// ConditionModelConsulted is true on an Investigation whose model run came to a conclusion.
+// It is unknown while the run waits or goes on, and absent when none was called for.
+const ConditionModelConsulted = "ModelConsulted"
+
+// ModelRun shows the progress and the cost of a model's work. The Evidence holds each action.
+type ModelRun struct {
+	// name is the model's.
+	// +kubebuilder:validation:MaxLength=253
+	Name string `json:"name"`
+
+	// progress is what the model last said that it is doing.
+	// +kubebuilder:validation:MaxLength=256
+	// +optional
+	Progress string `json:"progress,omitempty"`
+
+	// steps counts the model's turns.
+	// +kubebuilder:validation:Minimum=0
+	// +optional
+	Steps int32 `json:"steps,omitempty"`
+
+	// maxSteps is how many turns it may take.
+	// +kubebuilder:validation:Minimum=0
+	// +optional
+	MaxSteps int32 `json:"maxSteps,omitempty"`
+
+	// toolCalls counts the calls of each tool.
+	// +kubebuilder:validation:MaxProperties=32
+	// +optional
+	ToolCalls map[string]int32 `json:"toolCalls,omitempty"`
+
+	// inputTokens counts what was sent, subagents included.
+	// +kubebuilder:validation:Minimum=0
+	// +optional
+	InputTokens int64 `json:"inputTokens,omitempty"`
+
+	// outputTokens counts what came back, subagents included.
+	// +kubebuilder:validation:Minimum=0
+	// +optional
+	OutputTokens int64 `json:"outputTokens,omitempty"`
+}
