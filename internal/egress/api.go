@@ -1,6 +1,7 @@
 package egress
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -55,13 +56,29 @@ func Authorization(scheme, token string) http.Header {
 
 // Get decodes the reply for a path, which is given unescaped, into a value.
 func (a *API) Get(ctx context.Context, path string, query url.Values, into any) error {
+	return a.call(ctx, http.MethodGet, path, query, nil, into)
+}
+
+// Send makes a call with a JSON body, and decodes the reply as Get does.
+func (a *API) Send(ctx context.Context, method, path string, body, into any) error {
+	data, err := json.Marshal(body)
+	if err != nil {
+		return err
+	}
+	return a.call(ctx, method, path, nil, bytes.NewReader(data), into)
+}
+
+func (a *API) call(ctx context.Context, method, path string, query url.Values, content io.Reader, into any) error {
 	target := *a.base
 	target.Path, target.RawPath, target.RawQuery = strings.TrimRight(target.Path, "/")+path, "", query.Encode()
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, target.String(), nil)
+	request, err := http.NewRequestWithContext(ctx, method, target.String(), content)
 	if err != nil {
 		return WithoutURL(err)
 	}
 	request.Header = a.header.Clone()
+	if content != nil {
+		request.Header.Set("Content-Type", "application/json")
+	}
 	response, err := a.client.Do(request)
 	if err != nil {
 		return WithoutURL(err)

@@ -119,6 +119,8 @@ type Change struct {
 	FromRevision, ToRevision int64
 	// Fields of a rollout have paths from the pod template, such as spec.containers[web].image.
 	Fields []v1alpha1.FieldChange
+	// Commit is set for a commit.
+	Commit *Commit
 	// Behind are the syncs and commits that brought this change.
 	Behind []*Change
 }

@@ -183,7 +183,7 @@ func (c *Commit) change() *Change {
 	if c.PullRequest != "" {
 		summary += " (pull request " + clip.Text(c.PullRequest, 240) + ")"
 	}
-	return &Change{Type: ChangeCommit, Subject: Ref{Kind: "Namespace", Name: c.Namespace}, At: c.At, By: c.Author, Summary: summary}
+	return &Change{Type: ChangeCommit, Subject: Ref{Kind: "Namespace", Name: c.Namespace}, At: c.At, By: c.Author, Summary: summary, Commit: c}
 }
 
 // manages takes an Application's word from status.resources alone, since anyone can copy its label.

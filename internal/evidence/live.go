@@ -44,7 +44,7 @@ func newLive(cfg *rest.Config, settings Settings, network egress.Network) (*Live
 	if err := settings.Validate(); err != nil {
 		return nil, err
 	}
-	l := &Live{settings: settings, forges: map[forge.Kind]*forge.Client{}}
+	l := &Live{settings: settings}
 	var err error
 	if l.api, err = newKubeAPI(settings.Kubernetes.override(cfg)); err != nil {
 		return nil, fmt.Errorf("set up the Kubernetes client: %w", err)
@@ -52,17 +52,14 @@ func newLive(cfg *rest.Config, settings Settings, network egress.Network) (*Live
 	if l.out, err = egress.New(settings.Egress, network); err != nil {
 		return nil, fmt.Errorf("egress.%w", err)
 	}
-	var errs [4]error
+	var errs [3]error
 	if s := settings.Prometheus; s.URL != "" {
 		l.prometheus, errs[0] = prometheus.New(l.out, s.URL, s.Token)
 	}
 	if s := settings.ArgoCD; s.URL != "" {
 		l.argo, errs[1] = l.out.API(s.URL, egress.Authorization("Bearer", s.Token), egress.Limits{Bytes: 8 << 20, Time: integrationTimeout})
 	}
-	if s := settings.Gitea; s.URL != "" {
-		l.forges[forge.Gitea], errs[2] = forge.New(l.out, forge.Gitea, s.URL, s.Token)
-	}
-	l.forges[forge.GitHub], errs[3] = forge.New(l.out, forge.GitHub, cmp.Or(settings.GitHub.URL, defaultGitHub), settings.GitHub.Token)
+	l.forges, errs[2] = settings.Forges(l.out)
 	if err := errors.Join(errs[:]...); err != nil {
 		return nil, err
 	}

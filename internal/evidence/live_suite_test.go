@@ -12,12 +12,10 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/rest"
-	"sigs.k8s.io/controller-runtime/pkg/envtest"
 	"sigs.k8s.io/yaml"
 
 	"inquest.dev/inquest/api/v1alpha1"
@@ -70,15 +68,7 @@ func newNamespace(ctx context.Context) string {
 // install adds a custom resource that takes any content.
 func install(resource schema.GroupVersionResource, kind string) {
 	GinkgoHelper()
-	Expect(envtest.InstallCRDs(env.Config, envtest.CRDInstallOptions{CRDs: []*apiextensionsv1.CustomResourceDefinition{{
-		ObjectMeta: metav1.ObjectMeta{Name: resource.GroupResource().String(), Annotations: map[string]string{"api-approved.kubernetes.io": "unapproved"}},
-		Spec: apiextensionsv1.CustomResourceDefinitionSpec{
-			Group: resource.Group, Scope: apiextensionsv1.NamespaceScoped, Names: apiextensionsv1.CustomResourceDefinitionNames{Kind: kind, Plural: resource.Resource},
-			Versions: []apiextensionsv1.CustomResourceDefinitionVersion{{Name: resource.Version, Served: true, Storage: true, Schema: &apiextensionsv1.CustomResourceValidation{
-				OpenAPIV3Schema: &apiextensionsv1.JSONSchemaProps{Type: "object", XPreserveUnknownFields: new(true)},
-			}}},
-		},
-	}}})).Error().NotTo(HaveOccurred())
+	Expect(env.InstallKind(resource, kind)).To(Succeed())
 }
 
 // create makes an object from YAML, in which "shop" stands for the spec's own namespace.

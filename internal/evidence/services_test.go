@@ -4,13 +4,9 @@ package evidence
 
 import (
 	"context"
-	"encoding/base64"
 	"fmt"
-	"io"
-	"net"
 	"net/http"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"time"
@@ -19,59 +15,8 @@ import (
 	. "github.com/onsi/gomega"
 
 	"inquest.dev/inquest/api/v1alpha1"
+	"inquest.dev/inquest/test/services"
 )
-
-// command finds a program on the PATH or in KUBEBUILDER_ASSETS.
-func command(dir, name string, args ...string) *exec.Cmd {
-	path, err := exec.LookPath(name)
-	if err != nil {
-		path = filepath.Join(os.Getenv("KUBEBUILDER_ASSETS"), name)
-	}
-	cmd := exec.Command(path, args...)
-	cmd.Dir, cmd.Stderr, cmd.Env = dir, GinkgoWriter, append(os.Environ(), "HOME="+dir, "GITEA_WORK_DIR="+dir)
-	return cmd
-}
-
-func run(cmd *exec.Cmd) string {
-	GinkgoHelper()
-	output, err := cmd.Output()
-	Expect(err).NotTo(HaveOccurred(), "%s: %s", cmd, output)
-	return strings.TrimSpace(string(output))
-}
-
-func start(cmd *exec.Cmd, readyURL string) {
-	GinkgoHelper()
-	Expect(cmd.Start()).To(Succeed())
-	DeferCleanup(func() {
-		Expect(cmd.Process.Kill()).To(Succeed())
-		_ = cmd.Wait()
-	})
-	Eventually(call, "2m", "100ms").WithArguments(http.MethodGet, readyURL, "", "").Should(Succeed())
-}
-
-func call(method, address, token, body string) error {
-	request, err := http.NewRequest(method, address, strings.NewReader(body))
-	if err != nil {
-		return err
-	}
-	request.Header = http.Header{"Content-Type": {"application/json"}, "Authorization": {"token " + token}}
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = response.Body.Close() }()
-	if text, _ := io.ReadAll(response.Body); response.StatusCode/100 != 2 {
-		return fmt.Errorf("%s: %s: %s", address, response.Status, text)
-	}
-	return nil
-}
-
-func freePort() int {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	Expect(err).NotTo(HaveOccurred())
-	defer func() { _ = listener.Close() }()
-	return listener.Addr().(*net.TCPAddr).Port
-}
 
 // recording is ten minutes of what kube-prometheus, Istio and an application export, as OpenMetrics.
 // Each line is a series, its value at the start, and its growth in a second.
@@ -115,11 +60,11 @@ node_netstat_Tcp_RetransSegs{instance="10.0.0.1:9100"} 0 7`
 
 var _ = Describe("A real Prometheus", func() {
 	It("gives every signal, and holds a tenant's queries to the namespace", func(ctx context.Context) {
-		dir, address := GinkgoT().TempDir(), fmt.Sprint("127.0.0.1:", freePort())
+		dir, address := GinkgoT().TempDir(), fmt.Sprint("127.0.0.1:", services.FreePort(GinkgoT()))
 		Expect(os.WriteFile(filepath.Join(dir, "recording"), []byte(recording()), 0o600)).To(Succeed())
 		Expect(os.WriteFile(filepath.Join(dir, "empty.yml"), nil, 0o600)).To(Succeed())
-		run(command(dir, "promtool", "tsdb", "create-blocks-from", "openmetrics", "recording", "data"))
-		start(command(dir, "prometheus", "--config.file=empty.yml", "--storage.tsdb.path=data", "--web.listen-address="+address), "http://"+address+"/-/ready")
+		services.Run(GinkgoT(), services.Command(dir, "promtool", "tsdb", "create-blocks-from", "openmetrics", "recording", "data"))
+		services.Start(GinkgoT(), services.Command(dir, "prometheus", "--config.file=empty.yml", "--storage.tsdb.path=data", "--web.listen-address="+address), "http://"+address+"/-/ready")
 
 		settings := Settings{Prometheus: PrometheusSettings{URL: "http://" + address + "/"}}
 		b := collect(ctx, live(investigator, settings), v1alpha1.InvestigationSpec{DiagnosticTargets: v1alpha1.DiagnosticTargets{PrometheusQueries: []string{
@@ -147,48 +92,17 @@ func lastValues(b *Bundle) []string {
 	return values
 }
 
-const giteaSettings = `I_AM_BEING_UNSAFE_RUNNING_AS_ROOT = true
-[server]
-HTTP_ADDR = 127.0.0.1
-HTTP_PORT = %d
-OFFLINE_MODE = true
-DISABLE_SSH = true
-[database]
-DB_TYPE = sqlite3
-[security]
-INSTALL_LOCK = true
-[cron.update_checker]
-ENABLED = false
-[log]
-LEVEL = Error
-`
-
 var _ = Describe("A real Gitea", func() {
 	It("gives the commits, pull requests and granted files of the namespace's paths", func(ctx context.Context) {
-		dir, port := GinkgoT().TempDir(), freePort()
-		address, config := fmt.Sprint("http://127.0.0.1:", port), filepath.Join(dir, "app.ini")
-		Expect(os.WriteFile(config, fmt.Appendf(nil, giteaSettings, port), 0o600)).To(Succeed())
-		gitea := func(args string) *exec.Cmd {
-			return command(dir, "gitea", append([]string{"--config", config}, strings.Fields(args)...)...)
-		}
-		run(gitea("migrate"))
-		run(gitea("admin user create --username team --random-password --email team@example.com --must-change-password=false"))
-		printed := run(gitea("admin user generate-access-token --username team --scopes all --raw"))
-		token := printed[strings.LastIndexByte(printed, '\n')+1:]
-		start(gitea("web"), address+"/api/healthz")
-		post := func(path, body string) error { return call(http.MethodPost, address+"/api/v1"+path, token, body) }
-		write := func(path, text, more string) error {
-			return post("/repos/team/deploy/contents/"+path, fmt.Sprintf(`{"content":%q,"message":"Add %s"%s}`, base64.StdEncoding.EncodeToString([]byte(text)), path, more))
-		}
-		Expect(post("/user/repos", `{"name":"deploy","private":true,"auto_init":true,"default_branch":"main"}`)).To(Succeed())
-		Expect(post("/user/repos", `{"name":"empty","private":true}`)).To(Succeed())
-		Expect(write("bank/ledger.yaml", "ledger: 1", "")).To(Succeed())
-		Expect(write("web/first.yaml", "password: planted", "")).To(Succeed())
-		Expect(write("web/deep/limits.yaml", "memory: 64Mi", `,"new_branch":"limits"`)).To(Succeed())
-		Eventually(post, "1m", "300ms").WithArguments("/repos/team/deploy/pulls", `{"title":"Lower the limit","head":"limits","base":"main"}`).Should(Succeed())
-		Eventually(post, "1m", "300ms").WithArguments("/repos/team/deploy/pulls/1/merge", `{"Do":"squash"}`).Should(Succeed())
+		gitea := services.StartGitea(GinkgoT(), false)
+		gitea.Do(http.MethodPost, "/user/repos", `{"name":"empty","private":true}`)
+		gitea.Commit("", "bank/ledger.yaml", "ledger: 1")
+		gitea.Commit("", "web/first.yaml", "password: planted")
+		gitea.Commit("limits", "web/deep/limits.yaml", "memory: 64Mi")
+		gitea.Do(http.MethodPost, "/repos/team/deploy/pulls", `{"title":"Lower the limit","head":"limits","base":"main"}`)
+		gitea.Merge(1, "squash")
 
-		settings := Settings{Gitea: ForgeSettings{URL: address, Token: token}, Namespaces: owning(NamespaceSettings{
+		settings := Settings{Gitea: ForgeSettings{URL: gitea.URL, Token: gitea.Token}, Namespaces: owning(NamespaceSettings{
 			Repositories: []Repository{{Name: "team/deploy", Paths: []string{"web"}}, {Name: "team/empty"}},
 		})}
 		b := collect(ctx, live(investigator, settings), v1alpha1.InvestigationSpec{
@@ -197,7 +111,7 @@ var _ = Describe("A real Gitea", func() {
 		Expect(unread(b)).To(ConsistOf(HavePrefix(`"bank" in "team/deploy" does not belong`)))
 		Expect(b.Changes).To(HaveExactElements(
 			And(HaveField("Summary", ContainSubstring("(pull request #1 Lower the limit, http")), HaveField("By", "team"), HaveField("At", Not(BeZero()))),
-			HaveField("Summary", HaveSuffix("Add web/first.yaml"))))
+			HaveField("Summary", HaveSuffix("Write web/first.yaml"))))
 		Expect(b.Checks).To(HaveExactElements(HaveField("Result", "memory: 64Mi"), HaveField("Result", "password: [REDACTED-1]")))
 		Expect(allText(b)).NotTo(ContainSubstring("ledger"))
 		expectSameAsSnapshot(ctx, b)

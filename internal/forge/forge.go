@@ -1,4 +1,4 @@
-// Package forge reads repositories on Gitea and GitHub.
+// Package forge reads repositories, and opens pull requests, on Gitea and GitHub.
 package forge
 
 import (
@@ -57,12 +57,20 @@ func New(out *egress.Client, kind Kind, address, token string) (*Client, error) 
 // ValidRepository reports whether a name is owner/name.
 func ValidRepository(name string) bool { return repositoryName.MatchString(name) && fs.ValidPath(name) }
 
-// get refuses a path that would climb out of the repository.
-func (c *Client) get(ctx context.Context, repository, path string, query url.Values, into any) error {
+// route refuses a path that would climb out of the repository. The path "." is the repository itself.
+func route(repository, path string) (string, error) {
 	if !ValidRepository(repository) || !fs.ValidPath(path) {
-		return fmt.Errorf("%q in %q is not a path in a repository", path, repository)
+		return "", fmt.Errorf("%q in %q is not a path in a repository", path, repository)
 	}
-	return c.api.Get(ctx, "/repos/"+repository+"/"+path, query, into)
+	return strings.TrimSuffix("/repos/"+repository+"/"+path, "/."), nil
+}
+
+func (c *Client) get(ctx context.Context, repository, path string, query url.Values, into any) error {
+	path, err := route(repository, path)
+	if err != nil {
+		return err
+	}
+	return c.api.Get(ctx, path, query, into)
 }
 
 // Commit is one commit.
@@ -116,6 +124,12 @@ type PullRequest struct {
 	Title    string     `json:"title"`
 	URL      string     `json:"html_url"`
 	MergedAt *time.Time `json:"merged_at"`
+	// State is open or closed; a merged one is closed.
+	State       string `json:"state"`
+	MergeCommit string `json:"merge_commit_sha"`
+	Head        struct {
+		Ref string `json:"ref"`
+	} `json:"head"`
 }
 
 // PullRequestOf finds the merged pull request that brought a commit, or returns nil.

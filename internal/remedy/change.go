@@ -8,9 +8,10 @@ import (
 	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"sigs.k8s.io/controller-runtime/pkg/client"
+	"k8s.io/apimachinery/pkg/api/meta"
 
 	"inquest.dev/inquest/api/v1alpha1"
+	"inquest.dev/inquest/internal/redact"
 )
 
 // FieldManager is the name under which the executor's changes are recorded on their targets.
@@ -28,6 +29,8 @@ type Change struct {
 	Done bool
 	// Expected is the effect as computed, with no help from the server.
 	Expected Effect
+	// Inverse would undo the step. It is nil where there is nothing to put back, or that is not known yet.
+	Inverse *v1alpha1.Step
 
 	write func(ctx context.Context, dryRun bool) (Effect, error)
 }
@@ -36,6 +39,8 @@ type Change struct {
 type Effect struct {
 	Diff   string
 	Fields []v1alpha1.FieldChange
+	// PullRequest is the one that the change has opened.
+	PullRequest *v1alpha1.PullRequestStatus
 }
 
 // DryRun has the server work the change out, and changes nothing.
@@ -67,24 +72,10 @@ func AsRefusal(err error) *Refusal {
 func classify(err error) error {
 	switch {
 	case apierrors.IsForbidden(err) && strings.Contains(err.Error(), "cannot patch resource"):
-		return &Refusal{NotOptedIn: true, Message: err.Error()}
-	case apierrors.IsForbidden(err), apierrors.IsInvalid(err), apierrors.IsBadRequest(err), apierrors.IsNotFound(err):
+		return &Refusal{NotOptedIn: true, Message: "to opt in, bind one of the executor's roles for changes, as the chart's remediation values do: " + err.Error()}
+	case apierrors.IsForbidden(err), apierrors.IsInvalid(err), apierrors.IsBadRequest(err), apierrors.IsNotFound(err), meta.IsNoMatchError(err):
 		// An admission webhook may quote the object.
-		return refuse("%s", redactedMessage(err))
+		return refuse("%s", redact.Text(err.Error()))
 	}
 	return err
-}
-
-// World is what the operations act on.
-type World struct {
-	// Client must not read from a cache.
-	Client client.Client
-}
-
-// Prepare works a step out against the present state. It trusts nothing in the step, and changes nothing.
-func (w World) Prepare(ctx context.Context, namespace string, step v1alpha1.Step) (*Change, error) {
-	if step.Operation == v1alpha1.OperationRollback && step.Rollback != nil {
-		return w.prepareEdit(ctx, namespace, step, rollback{Rollback: step.Rollback})
-	}
-	return nil, refuse("operation %q is unknown, or lacks its arguments", step.Operation)
 }

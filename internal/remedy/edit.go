@@ -2,6 +2,7 @@ package remedy
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strconv"
 
@@ -18,7 +19,7 @@ import (
 	"inquest.dev/inquest/internal/redact"
 )
 
-// edit is an operation that patches one Kubernetes object.
+// edit is an operation that patches its target.
 type edit interface {
 	// kinds are those that the operation applies to. The other methods get no other.
 	kinds() []string
@@ -26,58 +27,99 @@ type edit interface {
 	depends(target client.Object) (aspect string, fields any)
 	// apply changes the target in memory.
 	apply(ctx context.Context, reader client.Reader, target client.Object) error
+	// inverse gives the edit that brings back what apply would change, or nil if there is none.
+	inverse(before client.Object) *v1alpha1.Edit
 }
 
-func (w World) prepareEdit(ctx context.Context, namespace string, step v1alpha1.Step, operation edit) (*Change, error) {
-	if !slices.Contains(operation.kinds(), step.Target.Kind) {
-		return nil, refuse("%s applies to %v, not to a %s", step.Operation, operation.kinds(), step.Target.Kind)
+func editOf(e *v1alpha1.Edit) (edit, error) {
+	known := map[v1alpha1.Operation]struct {
+		edit
+		complete bool
+	}{
+		v1alpha1.OperationRollback:           {rollback{Rollback: e.Rollback}, e.Rollback != nil},
+		v1alpha1.OperationRestart:            {restart{Restart: e.Restart}, e.Restart != nil},
+		v1alpha1.OperationScale:              {scale{e.Scale}, e.Scale != nil},
+		v1alpha1.OperationSetResources:       {setResources{SetResources: e.SetResources}, e.SetResources != nil},
+		v1alpha1.OperationSetProbe:           {setProbe{SetProbe: e.SetProbe}, e.SetProbe != nil},
+		v1alpha1.OperationSetEnv:             {setEnv{SetEnv: e.SetEnv}, e.SetEnv != nil},
+		v1alpha1.OperationSetImageTag:        {setImageTag{SetImageTag: e.SetImageTag}, e.SetImageTag != nil},
+		v1alpha1.OperationSetAutoscalerMax:   {setAutoscalerMax{e.SetAutoscalerMax}, e.SetAutoscalerMax != nil},
+		v1alpha1.OperationSetServiceSelector: {setServiceSelector{e.SetServiceSelector}, e.SetServiceSelector != nil},
+		v1alpha1.OperationSetServicePort:     {setServicePort{e.SetServicePort}, e.SetServicePort != nil},
+		v1alpha1.OperationUncordon:           {setCordon{false}, true},
+		v1alpha1.OperationCordon:             {setCordon{true}, true},
+	}[e.Operation]
+	if !known.complete {
+		return nil, refuse("operation %q does not edit its target, or lacks its arguments", e.Operation)
 	}
-	before, err := get(ctx, w.Client, step.Target.In(namespace))
-	if err != nil {
-		return nil, classify(err)
-	}
-	if before.GetDeletionTimestamp() != nil {
-		return nil, refuse("%s is being deleted", step.Target)
-	}
-	if workloadOf(before).paused {
-		return nil, refuse("%s is paused", step.Target)
-	}
-	after := clone(before)
-	if err := operation.apply(ctx, w.Client, after); err != nil {
-		return nil, classify(err)
-	}
-	expected, err := effect(step.Target, before, after)
+	return known.edit, nil
+}
+
+// edited is a target before and after an edit.
+type edited struct {
+	edit
+	before, after client.Object
+}
+
+func (j job) work(ctx context.Context, e *v1alpha1.Edit) (*edited, error) {
+	operation, err := editOf(e)
 	if err != nil {
 		return nil, err
 	}
-	aspect, fields := operation.depends(before)
-	_, wanted := operation.depends(after)
-	return &Change{
-		Before: approval.Hash(before.GetUID(), fields), Aspect: aspect, Version: version(before),
-		Done: equality.Semantic.DeepEqual(fields, wanted), Expected: expected,
-		write: func(ctx context.Context, dryRun bool) (Effect, error) {
-			options := []client.PatchOption{client.FieldOwner(FieldManager)}
-			if dryRun {
-				options = append(options, client.DryRunAll)
-			}
-			// A merge patch computed from both versions also removes what only the newer one has.
-			result := clone(after)
-			if err := w.Client.Patch(ctx, result, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}), options...); err != nil {
-				return Effect{}, classify(err)
-			}
-			return effect(step.Target, before, result)
-		},
-	}, nil
-}
-
-func version(object client.Object) string {
-	if generation := object.GetGeneration(); generation > 0 {
-		return strconv.FormatInt(generation, 10)
+	if !slices.Contains(operation.kinds(), j.target.Kind) {
+		return nil, refuse("%s applies to %v, not to a %s", e.Operation, operation.kinds(), j.target.Kind)
 	}
-	return object.GetResourceVersion()
+	before, err := get(ctx, j.Client, j.target)
+	if err != nil {
+		return nil, err
+	}
+	if workloadOf(before).paused {
+		return nil, refuse("%s is paused", j.target)
+	}
+	after := clone(before)
+	return &edited{operation, before, after}, classify(operation.apply(ctx, j.Client, after))
 }
 
-func effect(target v1alpha1.LocalReference, before, after client.Object) (Effect, error) {
+func (j job) prepareEdit(ctx context.Context) (*Change, error) {
+	e, err := j.work(ctx, &j.Edit)
+	if err != nil {
+		return nil, err
+	}
+	change, err := j.patching(j.target, e.before, e.after)
+	if err != nil {
+		return nil, err
+	}
+	aspect, fields := e.depends(e.before)
+	_, wanted := e.depends(e.after)
+	change.Aspect, change.Before, change.Done = aspect, approval.Hash(e.before.GetUID(), fields), equality.Semantic.DeepEqual(fields, wanted)
+	if inverse := e.inverse(e.before); inverse != nil {
+		change.Inverse = j.undoing(v1alpha1.Step{Edit: *inverse})
+	}
+	return change, nil
+}
+
+// patching starts the Change that turns one version of an object into another.
+func (j job) patching(ref v1alpha1.ObjectReference, before, after client.Object) (*Change, error) {
+	expected, err := effect(ref, before, after)
+	version := before.GetResourceVersion()
+	if generation := before.GetGeneration(); generation > 0 {
+		version = strconv.FormatInt(generation, 10)
+	}
+	return &Change{Version: version, Expected: expected, write: func(ctx context.Context, dryRun bool) (Effect, error) {
+		options := []client.PatchOption{client.FieldOwner(FieldManager)}
+		if dryRun {
+			options = append(options, client.DryRunAll)
+		}
+		// A merge patch computed from both versions also removes what only the newer one has.
+		result := clone(after)
+		if err := j.Client.Patch(ctx, result, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}), options...); err != nil {
+			return Effect{}, classify(err)
+		}
+		return effect(ref, before, result)
+	}}, err
+}
+
+func effect(ref v1alpha1.ObjectReference, before, after client.Object) (Effect, error) {
 	// One Redactor for both sides, so that a changed secret shows as a change.
 	redactor := redact.New()
 	var views [2]*unstructured.Unstructured
@@ -89,19 +131,22 @@ func effect(target v1alpha1.LocalReference, before, after client.Object) (Effect
 		if err != nil {
 			return Effect{}, err
 		}
-		views[i] = &unstructured.Unstructured{Object: map[string]any{"spec": tree["spec"]}}
+		tree = maps.Clone(tree) // An unstructured object hands over its own.
+		views[i] = &unstructured.Unstructured{Object: tree}
+		for _, key := range []string{"apiVersion", "kind", "metadata", "status"} {
+			delete(tree, key)
+		}
 		views[i].SetLabels(object.GetLabels())
 		views[i].SetAnnotations(object.GetAnnotations())
-		text, err := yaml.Marshal(views[i].Object)
+		text, err := yaml.Marshal(tree)
 		if err != nil {
 			return Effect{}, err
 		}
 		texts[i] = string(text)
 	}
-	return Effect{
-		Diff:   udiff.Unified(target.String()+" (now)", target.String()+" (after)", texts[0], texts[1]),
-		Fields: evidence.Diff(views[0], views[1]),
-	}, nil
+	return Effect{Diff: unified(ref.String(), texts[0], texts[1]), Fields: evidence.Diff(views[0], views[1])}, nil
 }
 
-func redactedMessage(err error) string { return redact.Text(err.Error()) }
+func unified(name, before, after string) string {
+	return udiff.Unified(name+" (now)", name+" (after)", before, after)
+}

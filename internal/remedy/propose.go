@@ -2,10 +2,14 @@ package remedy
 
 import (
 	"context"
+	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
-	"sigs.k8s.io/controller-runtime/pkg/client"
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"inquest.dev/inquest/api/v1alpha1"
 	"inquest.dev/inquest/internal/clip"
@@ -17,6 +21,8 @@ import (
 type Proposal struct {
 	Summary string
 	Steps   []v1alpha1.Step
+	// Undoes names the plan that the steps take back.
+	Undoes string
 	// Advice is what a person must do besides, or instead.
 	Advice []string
 }
@@ -24,54 +30,156 @@ type Proposal struct {
 // incident is what a proposer works from.
 type incident struct {
 	*diagnose.Hypothesis
-	bundle *evidence.Bundle
-	reader client.Reader
-	// workload is the subject as it is now, unredacted. It has no template if the subject is of another kind.
-	workload workload
+	world     World
+	namespace string
+	bundle    *evidence.Bundle
+	// change is the one that introduced the fault, or nil.
+	change *evidence.Change
+	// culprit is the subject, or the workload whose rollout or scaling harmed it.
+	culprit evidence.Ref
+	// workload is the culprit as it is now, unredacted. It has no template if that is of another kind.
+	workload  workload
+	revisions []revision
 }
 
+// suggestion is an edit that would cure the cause, if it were made in the cluster and stayed.
 type suggestion struct {
-	summary string
-	step    v1alpha1.Step
+	summary, risk string
+	target        evidence.Ref
+	edit          v1alpha1.Edit
 }
 
-// proposers are asked in this order. One that has nothing to offer returns nil.
-var proposers = []func(context.Context, *incident) (*suggestion, error){proposeRollback}
+// proposers are asked in this order: taking a change back comes before making a new one.
+var proposers = []func(*incident) *suggestion{
+	proposeRollback, proposeScaleBack, proposeScale, proposeServiceSelector, proposeServicePort, proposeProbe,
+	proposeEnv, proposeImageTag, proposeAutoscalerMax, proposeResources, proposeRestart, proposeUncordon,
+}
 
 // Propose finds the steps that cure a diagnosed cause, within one namespace.
-func Propose(ctx context.Context, reader client.Reader, namespace string, bundle *evidence.Bundle, cause *diagnose.Hypothesis) (Proposal, error) {
-	c := &incident{Hypothesis: cause, bundle: bundle, reader: reader}
-	if cause.Subject.Namespace != namespace {
-		return Proposal{}, nil
-	}
-	subject, err := get(ctx, reader, cause.Subject)
-	if err != nil {
-		if AsRefusal(classify(err)) != nil {
-			return Proposal{}, nil
-		}
+func (w World) Propose(ctx context.Context, namespace string, bundle *evidence.Bundle, cause *diagnose.Hypothesis) (Proposal, error) {
+	c := &incident{Hypothesis: cause, world: w, namespace: namespace, bundle: bundle, culprit: cause.Subject}
+	if err := c.load(ctx); err != nil {
 		return Proposal{}, err
 	}
-	if c.workload = workloadOf(subject); c.workload.paused {
-		return Proposal{Advice: []string{"The rollout is paused, so no change would take effect. Resume it with: kubectl -n " +
-			namespace + " rollout resume deployment/" + cause.Subject.Name}}, nil
+	if cause.Cause == diagnose.GitOpsSyncFailed {
+		return c.proposeResync(ctx)
+	}
+	if c.workload.template == nil {
+		return Proposal{}, nil
 	}
 	for _, propose := range proposers {
-		found, err := propose(ctx, c)
+		found := propose(c)
+		if found == nil {
+			continue
+		}
+		direct, err := c.check(ctx, found.summary, v1alpha1.Step{Target: found.target.Local(), Edit: found.edit, Risk: found.risk})
+		if AsRefusal(err) != nil {
+			continue
+		}
 		if err != nil {
 			return Proposal{}, err
 		}
-		if found != nil {
-			found.step.ID = stepID(found.step)
-			return Proposal{Summary: found.summary, Steps: []v1alpha1.Step{found.step}}, nil
+		proposal, err := c.route(ctx, found, direct)
+		if len(proposal.Steps) > 0 {
+			proposal.Advice = append(proposal.Advice, c.stuckPods(found)...)
 		}
+		return proposal, err
 	}
 	return Proposal{}, nil
 }
 
+func (c *incident) load(ctx context.Context) error {
+	if c.Change != nil {
+		c.change = withID(c.bundle, c.bundle.Changes, c.Change.Evidence)
+	}
+	if c.change != nil && (c.change.Type == evidence.ChangeRollout || c.change.Type == evidence.ChangeScale) {
+		c.culprit = c.change.Subject
+	}
+	if c.culprit.Namespace != c.namespace {
+		return nil
+	}
+	object, err := get(ctx, c.world.Client, c.culprit)
+	if c.workload = workloadOf(object); c.workload.template != nil {
+		c.revisions, err = history(ctx, c.world.Client, c.workload)
+	}
+	if AsRefusal(classify(err)) != nil {
+		return nil
+	}
+	return err
+}
+
+// check completes a step, and makes sure that the executor would not refuse it.
+func (c *incident) check(ctx context.Context, summary string, step v1alpha1.Step) (Proposal, error) {
+	step.ID = legalID(strings.ToLower(wordStart.ReplaceAllString(string(step.Operation), "$1-$2")) + "-" + step.Target.Name)
+	step.Risk = clip.Text(step.Risk, 512)
+	change, err := c.world.Prepare(ctx, &v1alpha1.RemediationPlan{ObjectMeta: metav1.ObjectMeta{Namespace: c.namespace}}, step)
+	if err != nil {
+		return Proposal{}, err
+	}
+	if change.Done {
+		return Proposal{}, refuse("the step would change nothing")
+	}
+	return Proposal{Summary: summary, Steps: []v1alpha1.Step{step}}, nil
+}
+
 var wordStart = regexp.MustCompile(`(.)([A-Z])`)
 
-// stepID gives ids such as rollback-checkout.
-func stepID(step v1alpha1.Step) string {
-	verb := strings.ToLower(wordStart.ReplaceAllString(string(step.Operation), "$1-$2"))
-	return strings.TrimRight(clip.Prefix(verb+"-"+step.Target.Name, 63), "-.")
+// stuckPods names the pods that a StatefulSet will not replace while they are not ready. No step deletes, so a person must.
+func (c *incident) stuckPods(found *suggestion) []string {
+	set, ok := c.workload.Object.(*appsv1.StatefulSet)
+	if !ok || found.target != c.culprit || found.edit.Operation == v1alpha1.OperationScale {
+		return nil
+	}
+	var names []string
+	for _, pod := range c.bundle.Objects.Pods {
+		if c.bundle.Objects.WorkloadOf(pod) == c.culprit && !evidence.PodServes(pod) {
+			names = append(names, pod.Name)
+		}
+	}
+	if len(names) == 0 {
+		return nil
+	}
+	return []string{fmt.Sprintf("A StatefulSet does not replace a pod that is not ready. Once the plan is applied, run: kubectl delete pod %s -n %s",
+		strings.Join(names[:min(len(names), 3)], " "), set.Namespace)}
+}
+
+// container is the culprit's container that the hypothesis blames, or its only one.
+func (c *incident) container() *corev1.Container {
+	if containers := c.workload.template.Spec.Containers; c.Container == "" && len(containers) == 1 {
+		return &containers[0]
+	}
+	return containerOf(c.workload.template, c.Container)
+}
+
+func (c *incident) quotes(text string) bool {
+	return slices.ContainsFunc(c.Citations, func(citation v1alpha1.Citation) bool { return strings.Contains(citation.Quote, text) })
+}
+
+// cited returns the first of the pieces that the hypothesis quotes, or nil.
+func cited[T any](c *incident, pieces []*T) *T {
+	for _, citation := range c.Citations {
+		if piece := withID(c.bundle, pieces, citation.Evidence); piece != nil {
+			return piece
+		}
+	}
+	return nil
+}
+
+func withID[T any](bundle *evidence.Bundle, pieces []*T, id string) *T {
+	if i := slices.IndexFunc(pieces, func(piece *T) bool { return bundle.Item(piece).ID == id }); i >= 0 {
+		return pieces[i]
+	}
+	return nil
+}
+
+// Undo proposes the inverses of the steps that a plan applied, the last one first.
+func Undo(plan *v1alpha1.RemediationPlan) Proposal {
+	proposal := Proposal{Summary: "Undo: " + plan.Spec.Summary, Undoes: plan.Name}
+	for _, step := range slices.Backward(plan.Status.Steps) {
+		undone := step.Undo != nil && step.Undo.Result != v1alpha1.StepFailed
+		if step.Receipt != nil && step.Receipt.Result == v1alpha1.StepApplied && step.Inverse != nil && !undone {
+			proposal.Steps = append(proposal.Steps, *step.Inverse)
+		}
+	}
+	return proposal
 }

@@ -13,6 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"inquest.dev/inquest/api/v1alpha1"
+	"inquest.dev/inquest/internal/diagnose"
 	"inquest.dev/inquest/internal/evidence"
 )
 
@@ -50,27 +51,32 @@ func (r rollback) apply(ctx context.Context, reader client.Reader, target client
 }
 
 // proposeRollback undoes the rollout that introduced the fault.
-func proposeRollback(ctx context.Context, c *incident) (*suggestion, error) {
-	if c.Change == nil || c.Change.Type != evidence.ChangeRollout || c.workload.template == nil {
-		return nil, nil
-	}
-	revisions, err := history(ctx, c.reader, c.workload)
-	if err != nil {
-		return nil, err
-	}
-	good := c.lastWorking(revisions)
-	if good == nil {
-		return nil, nil
+func proposeRollback(c *incident) *suggestion {
+	good := c.lastWorking(c.revisions)
+	if !c.beganWithRollout() || good == nil {
+		return nil
 	}
 	return &suggestion{
-		summary: fmt.Sprintf("Roll %s back to revision %d", c.Subject, good.number),
-		step: v1alpha1.Step{
-			Operation: v1alpha1.OperationRollback, Target: c.Subject.Local(),
-			Rollback: &v1alpha1.Rollback{Revision: good.number, TemplateDigest: templateDigest(good.template)},
-			Risk: "Pods are replaced by the workload's own update strategy, and every later change to the template is undone. " +
-				"ConfigMaps, Secrets and stored data stay as they are, so the older version must still work with them.",
-		},
-	}, nil
+		summary: fmt.Sprintf("Roll %s back to revision %d", c.culprit, good.number), target: c.culprit,
+		edit: v1alpha1.Edit{Operation: v1alpha1.OperationRollback, Rollback: &v1alpha1.Rollback{Revision: good.number, TemplateDigest: templateDigest(good.template)}},
+		risk: "Every later change to the template is undone. ConfigMaps, Secrets and stored data stay as they are, so the older version must still work with them. " + podsReplaced,
+	}
+}
+
+// beganWithRollout sets aside a rollout that merely came at the same time as a fault that no template can have caused.
+func (c *incident) beganWithRollout() bool {
+	if c.change == nil || c.change.Type != evidence.ChangeRollout {
+		return false
+	}
+	switch c.Cause {
+	case diagnose.ScaledToZero, diagnose.NodesCordoned, diagnose.AutoscalerAtLimit:
+		return false
+	case diagnose.ServiceSelectorMismatch, diagnose.ServicePortMismatch, diagnose.ServiceProtocolMismatch:
+		return slices.ContainsFunc(c.change.Fields, func(field v1alpha1.FieldChange) bool {
+			return strings.HasPrefix(field.Path, "metadata.labels.") || strings.Contains(field.Path, ".ports[")
+		})
+	}
+	return true
 }
 
 // lastWorking picks the revision to go back to. The previous one may be the same template
@@ -106,9 +112,9 @@ func (c *incident) sharesFault(template *corev1.PodTemplateSpec) bool {
 		return false
 	}
 	switch c.Cause {
-	case "ImageNotFound", "ImageWrongArchitecture":
+	case diagnose.ImageNotFound, diagnose.ImageWrongArchitecture:
 		return old.Image == now.Image
-	case "OutOfMemory":
+	case diagnose.OutOfMemory:
 		limit := old.Resources.Limits.Memory()
 		return old.Image == now.Image && !limit.IsZero() && limit.Cmp(*now.Resources.Limits.Memory()) <= 0 &&
 			equality.Semantic.DeepEqual([]any{old.Env, old.Command, old.Args}, []any{now.Env, now.Command, now.Args})
@@ -121,7 +127,7 @@ func (c *incident) serves(old *revision) bool {
 		return true
 	}
 	return slices.ContainsFunc(c.bundle.Objects.Pods, func(pod *corev1.Pod) bool {
-		return pod.Namespace == c.Subject.Namespace && runs(pod, old) && evidence.PodServes(pod)
+		return pod.Namespace == c.namespace && runs(pod, old) && evidence.PodServes(pod)
 	})
 }
 
@@ -137,24 +143,13 @@ func runs(pod *corev1.Pod, old *revision) bool {
 // failedBefore reports whether the revision's pods are known to have been unable to run.
 func (c *incident) failedBefore(old *revision) bool {
 	for _, pod := range c.bundle.Objects.Pods {
-		if pod.Namespace == c.Subject.Namespace && runs(pod, old) && pod.DeletionTimestamp == nil {
+		if pod.Namespace == c.namespace && runs(pod, old) && pod.DeletionTimestamp == nil {
 			return true
 		}
 	}
 	return slices.ContainsFunc(c.bundle.Objects.Events, func(event *corev1.Event) bool {
 		about := event.InvolvedObject
-		return about.Namespace == c.Subject.Namespace && (about.Name == old.name || strings.HasPrefix(about.Name, old.name+"-")) &&
+		return about.Namespace == c.namespace && (about.Name == old.name || strings.HasPrefix(about.Name, old.name+"-")) &&
 			slices.Contains([]string{"BackOff", "Failed", "FailedCreate"}, event.Reason)
 	})
-}
-
-func containerOf(template *corev1.PodTemplateSpec, name string) *corev1.Container {
-	for _, list := range [][]corev1.Container{template.Spec.Containers, template.Spec.InitContainers} {
-		for i := range list {
-			if list[i].Name == name {
-				return &list[i]
-			}
-		}
-	}
-	return nil
 }

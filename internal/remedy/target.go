@@ -2,8 +2,10 @@ package remedy
 
 import (
 	"context"
+	"encoding/json"
 
 	appsv1 "k8s.io/api/apps/v1"
+	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -15,29 +17,36 @@ const (
 	kindDeployment  = "Deployment"
 	kindStatefulSet = "StatefulSet"
 	kindDaemonSet   = "DaemonSet"
-)
+	kindService     = "Service"
+	kindAutoscaler  = "HorizontalPodAutoscaler"
+	kindNode        = "Node"
 
-var workloadKinds = []string{kindDeployment, kindStatefulSet, kindDaemonSet}
+	podsReplaced = "The pods are replaced, by the workload's own update strategy."
+)
 
 // get reads a target whole. Evidence will not do: it is redacted.
 func get(ctx context.Context, reader client.Reader, ref v1alpha1.ObjectReference) (client.Object, error) {
-	var object client.Object
-	switch ref.Kind {
-	case kindDeployment:
-		object = &appsv1.Deployment{}
-	case kindStatefulSet:
-		object = &appsv1.StatefulSet{}
-	case kindDaemonSet:
-		object = &appsv1.DaemonSet{}
-	default:
+	object, known := map[string]client.Object{
+		kindDeployment: &appsv1.Deployment{}, kindStatefulSet: &appsv1.StatefulSet{}, kindDaemonSet: &appsv1.DaemonSet{},
+		kindService: &corev1.Service{}, kindAutoscaler: &autoscalingv2.HorizontalPodAutoscaler{}, kindNode: &corev1.Node{},
+	}[ref.Kind]
+	if !known {
 		return nil, refuse("no operation applies to a %s", ref.Kind)
 	}
-	return object, reader.Get(ctx, client.ObjectKey{Namespace: ref.Namespace, Name: ref.Name}, object)
+	if err := reader.Get(ctx, client.ObjectKey{Namespace: ref.Namespace, Name: ref.Name}, object); err != nil {
+		return nil, classify(err)
+	}
+	if object.GetDeletionTimestamp() != nil {
+		return nil, refuse("%s is being deleted", ref)
+	}
+	return object, nil
 }
 
-func clone(object client.Object) client.Object {
-	copied, _ := object.DeepCopyObject().(client.Object)
-	return copied
+func clone(object client.Object) client.Object { return object.DeepCopyObject().(client.Object) }
+
+// lastApplied decodes what `kubectl apply` last sent, and reports whether there was any.
+func lastApplied(object metav1.Object, into any) bool {
+	return json.Unmarshal([]byte(object.GetAnnotations()[corev1.LastAppliedConfigAnnotation]), into) == nil
 }
 
 // workload is what Deployments, StatefulSets and DaemonSets have in common.
@@ -45,18 +54,20 @@ type workload struct {
 	client.Object
 	template *corev1.PodTemplateSpec
 	selector *metav1.LabelSelector
-	paused   bool
+	// replicas is nil for a DaemonSet.
+	replicas, historyLimit *int32
+	paused                 bool
 }
 
 // workloadOf has no template for any other kind.
 func workloadOf(object client.Object) workload {
 	switch o := object.(type) {
 	case *appsv1.Deployment:
-		return workload{Object: o, template: &o.Spec.Template, selector: o.Spec.Selector, paused: o.Spec.Paused}
+		return workload{o, &o.Spec.Template, o.Spec.Selector, o.Spec.Replicas, o.Spec.RevisionHistoryLimit, o.Spec.Paused}
 	case *appsv1.StatefulSet:
-		return workload{Object: o, template: &o.Spec.Template, selector: o.Spec.Selector}
+		return workload{o, &o.Spec.Template, o.Spec.Selector, o.Spec.Replicas, o.Spec.RevisionHistoryLimit, false}
 	case *appsv1.DaemonSet:
-		return workload{Object: o, template: &o.Spec.Template, selector: o.Spec.Selector}
+		return workload{o, &o.Spec.Template, o.Spec.Selector, nil, o.Spec.RevisionHistoryLimit, false}
 	}
 	return workload{Object: object}
 }
@@ -64,9 +75,36 @@ func workloadOf(object client.Object) workload {
 // templateEdit is embedded by the operations that change a pod template.
 type templateEdit struct{}
 
-func (templateEdit) kinds() []string { return workloadKinds }
+func (templateEdit) kinds() []string { return []string{kindDeployment, kindStatefulSet, kindDaemonSet} }
 
 // The replica count is left out: an autoscaler moves it, and the change means the same at any size.
 func (templateEdit) depends(target client.Object) (string, any) {
 	return "pod template", workloadOf(target).template
+}
+
+// The present template becomes history, so a rollback undoes any edit exactly, and names no value.
+func (templateEdit) inverse(before client.Object) *v1alpha1.Edit {
+	w := workloadOf(before)
+	if w.historyLimit != nil && *w.historyLimit == 0 {
+		return nil
+	}
+	return &v1alpha1.Edit{Operation: v1alpha1.OperationRollback, Rollback: &v1alpha1.Rollback{TemplateDigest: templateDigest(w.template)}}
+}
+
+func containerOf(template *corev1.PodTemplateSpec, name string) *corev1.Container {
+	for _, list := range [][]corev1.Container{template.Spec.Containers, template.Spec.InitContainers} {
+		for i := range list {
+			if list[i].Name == name {
+				return &list[i]
+			}
+		}
+	}
+	return nil
+}
+
+func requireContainer(target client.Object, name string) (*corev1.Container, error) {
+	if container := containerOf(workloadOf(target).template, name); container != nil {
+		return container, nil
+	}
+	return nil, refuse("%s has no container %q", target.GetName(), name)
 }
