@@ -14,6 +14,12 @@ config: {}
 remediation:
   # The namespaces in which approved changes may be made. Each must exist. Elsewhere Inquest only proposes.
   namespaces: []
+  # The namespaces of the Argo CD Applications and Flux objects that approved steps may sync.
+  gitOpsNamespaces: []
+  # Lets approved steps open pull requests. The executor's Secret must hold a token that may write.
+  pullRequests: false
+  # Lets approved steps uncordon Nodes, for the namespaces whose config.executor operations list Uncordon.
+  nodes: false
 
 gateway:
   replicas: 2
@@ -35,6 +41,9 @@ investigator:
 executor:
   # One leads, and any others stand by.
   replicas: 1
+  # A Secret whose keys become the executor's environment: GITEA_TOKEN or GITHUB_TOKEN, for pull requests.
+  # When empty, the Secret inquest-executor is used if there is one.
+  existingSecret: ""
   resources:
     requests: {cpu: 10m, memory: 32Mi}
     limits: {cpu: 500m, memory: 256Mi}

@@ -313,6 +313,10 @@ spec:
           image: "localhost/inquest:0.1.0"
           imagePullPolicy: IfNotPresent
           args: [executor, --config, /etc/inquest/config.yaml]
+          envFrom:
+            - secretRef:
+                name: "inquest-executor"
+                optional: true
           ports:
             - name: http
               containerPort: 8080

@@ -20,6 +20,10 @@ rules:
   - apiGroups: [inquest.dev]
     resources: [investigations]
     verbs: [create, update, patch, delete]
+  # To give action items their owners.
+  - apiGroups: [inquest.dev]
+    resources: [postmortems]
+    verbs: [update, patch]
 ---
 # An approver cannot write plans, so one person cannot both invent a change and allow it.
 apiVersion: rbac.authorization.k8s.io/v1

@@ -184,8 +184,8 @@ func (f *Facts) checkPlan(steps []v1alpha1.Step) *Verdict {
 		return verdict(Refuse, v1alpha1.ReasonExecutorPaused, "The executor is paused by the setting executor.paused.")
 	}
 	for _, step := range steps {
-		if !f.Limits.in(f.Plan.Namespace).allows(step.Operation) {
-			return verdict(Refuse, v1alpha1.ReasonOperationNotAllowed, "The executor's settings do not allow %s in this namespace.", step.Operation)
+		if operation := f.Limits.Forbids(f.Plan.Namespace, step); operation != "" {
+			return verdict(Refuse, v1alpha1.ReasonOperationNotAllowed, "The executor's settings do not allow %s in this namespace.", operation)
 		}
 	}
 	return nil

@@ -21,7 +21,7 @@ func previewed(name string) *v1alpha1.RemediationPlan {
 	}}
 	for _, id := range []string{"a", "b"} {
 		plan.Spec.Steps = append(plan.Spec.Steps, v1alpha1.Step{
-			ID: id, Operation: v1alpha1.OperationRollback, Target: v1alpha1.LocalReference{Kind: "Deployment", Name: id},
+			ID: id, Edit: v1alpha1.Edit{Operation: v1alpha1.OperationRollback}, Target: v1alpha1.LocalReference{Kind: "Deployment", Name: id},
 		})
 		plan.Status.Steps = append(plan.Status.Steps, v1alpha1.StepStatus{ID: id, Before: "state of " + id})
 	}
@@ -47,6 +47,12 @@ func ran(plan *v1alpha1.RemediationPlan, id string, result v1alpha1.StepResult, 
 
 func unapprovable(plan *v1alpha1.RemediationPlan, reason string) {
 	plan.Status.Conditions = []metav1.Condition{{Type: v1alpha1.ConditionApprovable, Status: metav1.ConditionFalse, Reason: reason}}
+}
+
+func uncordon(f *Facts, a *v1alpha1.Approval) {
+	f.Plan.Spec.Steps[0].Operation = v1alpha1.OperationUncordon
+	f.Plan.Status.Digest = Digest(f.Plan)
+	a.Spec.PlanDigest = f.Plan.Status.Digest
 }
 
 func TestJudge(t *testing.T) {
@@ -93,6 +99,11 @@ func TestJudge(t *testing.T) {
 		{"no operation allowed", func(f *Facts, _ *v1alpha1.Approval) {
 			f.Limits.Namespaces = map[string]NamespaceLimits{"shop": {Operations: []v1alpha1.Operation{}}}
 		}, Refuse, v1alpha1.ReasonOperationNotAllowed},
+		{"a Node, with no opt-in of its own", uncordon, Refuse, v1alpha1.ReasonOperationNotAllowed},
+		{"a Node, with one", func(f *Facts, a *v1alpha1.Approval) {
+			uncordon(f, a)
+			f.Limits.Operations = []v1alpha1.Operation{v1alpha1.OperationUncordon, v1alpha1.OperationRollback}
+		}, Run, "a"},
 		{"another namespace's limits", func(f *Facts, _ *v1alpha1.Approval) {
 			f.Limits.Namespaces = map[string]NamespaceLimits{"bank": {Approvers: 2, Operations: []v1alpha1.Operation{}}}
 		}, Run, "a"},

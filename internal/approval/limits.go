@@ -26,7 +26,7 @@ type Limits struct {
 type NamespaceLimits struct {
 	// Approvers is how many different people must approve a step. The default is one.
 	Approvers int `json:"approvers,omitempty"`
-	// Operations are those that may run. Left out, all may; empty, none.
+	// Operations are those that may run. Left out, all may but Uncordon and Cordon; empty, none.
 	Operations []v1alpha1.Operation `json:"operations,omitempty"`
 	// MaxChangesPerHour caps the steps run in any hour. The default is ten.
 	MaxChangesPerHour int `json:"maxChangesPerHour,omitempty"`
@@ -43,7 +43,21 @@ func (l Limits) in(namespace string) NamespaceLimits {
 }
 
 func (l NamespaceLimits) allows(operation v1alpha1.Operation) bool {
-	return l.Operations == nil || slices.Contains(l.Operations, operation)
+	// A Node is every team's, so a namespace must be given those operations by name.
+	shared := operation == v1alpha1.OperationUncordon || operation == v1alpha1.OperationCordon
+	return l.Operations == nil && !shared || slices.Contains(l.Operations, operation)
+}
+
+// Forbids names an operation of the step that may not run in the namespace, or returns "".
+func (l Limits) Forbids(namespace string, step v1alpha1.Step) v1alpha1.Operation {
+	own := l.in(namespace)
+	if pull := step.OpenPullRequest; pull != nil && pull.Edit != nil && step.Target.Kind == "Node" && !own.allows(pull.Edit.Operation) {
+		return pull.Edit.Operation
+	}
+	if !own.allows(step.Operation) {
+		return step.Operation
+	}
+	return ""
 }
 
 // Validate names the first bad key.

@@ -64,5 +64,8 @@ func newRole(name, short string, roles ...operator.Role) *cobra.Command {
 	if slices.Contains(roles, operator.Gateway) {
 		flags.BoolVar(&process.NoAuth, "insecure-no-auth", false, "take callers that have no credential")
 	}
+	if slices.Contains(roles, operator.Executor) {
+		flags.BoolVar(&process.Write, "write", false, "let approved steps open pull requests")
+	}
 	return command
 }

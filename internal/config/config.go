@@ -18,7 +18,10 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"inquest.dev/inquest/internal/approval"
+	"inquest.dev/inquest/internal/archive"
 	"inquest.dev/inquest/internal/evidence"
+	"inquest.dev/inquest/internal/prometheus"
+	"inquest.dev/inquest/internal/recovery"
 )
 
 // DefaultAddr is where a role serves HTTP unless told otherwise.
@@ -30,8 +33,10 @@ type Config struct {
 	Addr              string   `json:"addr"`
 	LogLevel          LogLevel `json:"logLevel"`
 	evidence.Settings `json:",inline"`
-	Executor          approval.Limits `json:"executor"`
-	Recovery          Recovery        `json:"recovery"`
+	Executor          approval.Limits  `json:"executor"`
+	Recovery          Recovery         `json:"recovery"`
+	Retention         Retention        `json:"retention"`
+	Archive           archive.Settings `json:"archive"`
 
 	// WebhookToken comes from INQUEST_WEBHOOK_TOKEN alone, to keep it out of ConfigMaps.
 	WebhookToken string `json:"-"`
@@ -43,6 +48,16 @@ type Recovery struct {
 	Hold Duration `json:"hold"`
 	// Timeout is how long after a change the checks may fail before the Investigation is escalated.
 	Timeout Duration `json:"timeout"`
+	// Checks are PromQL queries by name. One passes when it returns data.
+	Checks map[string]string `json:"checks"`
+}
+
+// Retention says how long finished records are kept, and how many in each namespace.
+type Retention struct {
+	Investigations    Duration `json:"investigations"`
+	MaxInvestigations int      `json:"maxInvestigations"`
+	Postmortems       Duration `json:"postmortems"`
+	MaxPostmortems    int      `json:"maxPostmortems"`
 }
 
 // Duration is written as in 90s or 1h30m.
@@ -76,6 +91,10 @@ func Load(path string) (*Config, error) {
 	config := &Config{
 		Addr:     DefaultAddr,
 		Recovery: Recovery{Hold: Duration{time.Minute}, Timeout: Duration{10 * time.Minute}},
+		Retention: Retention{
+			Investigations: Duration{7 * 24 * time.Hour}, MaxInvestigations: 1000,
+			Postmortems: Duration{365 * 24 * time.Hour}, MaxPostmortems: 500,
+		},
 	}
 	if path != "" {
 		data, err := os.ReadFile(path)
@@ -89,6 +108,7 @@ func Load(path string) (*Config, error) {
 	// A Secret made from a file often ends in a newline, which no header can carry.
 	config.WebhookToken = strings.TrimSpace(os.Getenv("INQUEST_WEBHOOK_TOKEN"))
 	config.ApplyEnv(os.Getenv)
+	config.Archive.ApplyEnv(os.Getenv)
 	if err := config.validate(); err != nil {
 		return nil, fmt.Errorf("bad setting %w", err)
 	}
@@ -135,6 +155,19 @@ func (c *Config) validate() error {
 	}
 	if err := c.Executor.Validate(); err != nil {
 		return fmt.Errorf("executor.%w", err)
+	}
+	for key, most := range map[string]int{"maxInvestigations": c.Retention.MaxInvestigations, "maxPostmortems": c.Retention.MaxPostmortems} {
+		if most < 1 {
+			return fmt.Errorf("retention.%s: must be positive, not %d", key, most)
+		}
+	}
+	for name, query := range c.Recovery.Checks {
+		if err := prometheus.Check(recovery.Query(query, "workload")); err != nil {
+			return fmt.Errorf("recovery.checks.%s: %w", name, err)
+		}
+	}
+	if err := c.Archive.Validate(c.Egress); err != nil {
+		return fmt.Errorf("archive.%w", err)
 	}
 	return c.Validate()
 }

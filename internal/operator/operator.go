@@ -24,6 +24,7 @@ import (
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
 	"inquest.dev/inquest/api/v1alpha1"
+	"inquest.dev/inquest/internal/archive"
 	"inquest.dev/inquest/internal/config"
 	"inquest.dev/inquest/internal/controller/executor"
 	"inquest.dev/inquest/internal/controller/investigator"
@@ -51,6 +52,8 @@ type Operator struct {
 	Namespace string
 	// NoAuth has the gateway take callers that have no credential.
 	NoAuth bool
+	// Write lets the executor open pull requests.
+	Write bool
 	// ElectLeader keeps the controllers idle until this process holds the executor's Lease.
 	ElectLeader bool
 	Log         logr.Logger
@@ -117,14 +120,18 @@ func (o *Operator) control(ctx context.Context, cluster *rest.Config, direct cli
 	if err != nil {
 		return err
 	}
+	world, err := remedy.NewWorld(direct, o.Config.Settings, o.Write)
+	if err != nil {
+		return err
+	}
 	if o.has(Investigator) {
-		if err := o.addInvestigator(manager, direct); err != nil {
+		if err := o.addInvestigator(manager, world); err != nil {
 			return err
 		}
 	}
 	if o.has(Executor) {
 		reconciler := &executor.Reconciler{
-			Client: direct, World: remedy.World{Client: direct}, Limits: o.Config.Executor,
+			Client: direct, World: world, Limits: o.Config.Executor,
 			Events: manager.GetEventRecorder("inquest-executor"), Clock: clock.RealClock{},
 		}
 		if err := reconciler.SetupWithManager(ctx, manager); err != nil {
@@ -139,14 +146,23 @@ func (o *Operator) control(ctx context.Context, cluster *rest.Config, direct cli
 	return manager.Start(ctx)
 }
 
-func (o *Operator) addInvestigator(manager ctrl.Manager, direct client.Client) error {
+func (o *Operator) addInvestigator(manager ctrl.Manager, world remedy.World) error {
 	source, err := evidence.NewLive(manager.GetConfig(), o.Config.Settings)
 	if err != nil {
 		return err
 	}
+	store, err := archive.New(o.Config.Archive, o.Config.Egress)
+	if err != nil {
+		return err
+	}
+	kept := o.Config.Retention
 	return (&investigator.Investigator{
-		Client: direct, Cache: manager.GetCache(), Source: source,
+		Client: world.Client, Cache: manager.GetCache(), Source: source, World: world, Archive: store,
+		Retention: investigator.Retention{
+			Investigations: investigator.Keep{For: kept.Investigations.Duration, Most: kept.MaxInvestigations},
+			Postmortems:    investigator.Keep{For: kept.Postmortems.Duration, Most: kept.MaxPostmortems},
+		},
 		Events: manager.GetEventRecorder("inquest-investigator"), Clock: clock.RealClock{},
-		Hold: o.Config.Recovery.Hold.Duration, Timeout: o.Config.Recovery.Timeout.Duration,
+		Hold: o.Config.Recovery.Hold.Duration, Timeout: o.Config.Recovery.Timeout.Duration, Checks: o.Config.Recovery.Checks,
 	}).SetupWithManager(manager)
 }

@@ -14,7 +14,6 @@ import (
 	"inquest.dev/inquest/internal/clip"
 	"inquest.dev/inquest/internal/diagnose"
 	"inquest.dev/inquest/internal/evidence"
-	"inquest.dev/inquest/internal/redact"
 )
 
 // lingering is the confidence at which the old cause still counts as present. It is below the
@@ -26,6 +25,10 @@ type Observation struct {
 	Investigation *v1alpha1.Investigation
 	Bundle        *evidence.Bundle
 	Diagnosis     *diagnose.Result
+	// Queries are the PromQL checks that the operator allows, by name.
+	Queries map[string]string
+	// Merged is the target of a merged pull request, whose owner must have synced it, or nil.
+	Merged *evidence.Ref
 }
 
 // Assess runs the checks, and carries forward how long they have passed.
@@ -37,11 +40,9 @@ func (o Observation) Assess(now time.Time) *v1alpha1.Recovery {
 		next.Checks = append(next.Checks, rollout, podsReady(pods))
 	}
 	next.Checks = append(next.Checks, o.causeGone(), o.evidenceRead(), steady(pods, previous))
-	for _, url := range o.Investigation.Spec.DiagnosticTargets.HealthCheckURLs {
-		next.Checks = append(next.Checks, o.answered("HealthURL", evidence.CheckHealthURL, url))
-	}
+	next.Checks = append(next.Checks, o.outside()...)
 	switch {
-	case Failing(next) != nil:
+	case failing(next) != nil:
 	case previous != nil && previous.PassingSince != nil:
 		next.PassingSince = previous.PassingSince
 	default:
@@ -51,13 +52,8 @@ func (o Observation) Assess(now time.Time) *v1alpha1.Recovery {
 	return next
 }
 
-// Held reports whether all checks have passed throughout the hold.
-func Held(recovery *v1alpha1.Recovery, now time.Time, hold time.Duration) bool {
-	return recovery.PassingSince != nil && now.Sub(recovery.PassingSince.Time) >= hold
-}
-
-// Failing returns the first check that failed, or nil.
-func Failing(recovery *v1alpha1.Recovery) *v1alpha1.RecoveryCheck {
+// failing returns the first check that failed, or nil.
+func failing(recovery *v1alpha1.Recovery) *v1alpha1.RecoveryCheck {
 	if i := slices.IndexFunc(recovery.Checks, func(c v1alpha1.RecoveryCheck) bool { return !c.Passed }); i >= 0 {
 		return &recovery.Checks[i]
 	}
@@ -152,17 +148,4 @@ func (o Observation) evidenceRead() v1alpha1.RecoveryCheck {
 		}
 	}
 	return check(name, true, "All that the diagnosis read was read again.")
-}
-
-func (o Observation) answered(name string, checkType evidence.CheckType, asked string) v1alpha1.RecoveryCheck {
-	asked = redact.Text(asked)
-	for _, answer := range o.Bundle.Checks {
-		if answer.Type == checkType && answer.Name == asked {
-			if answer.OK {
-				return check(name, true, "%s passed.", asked)
-			}
-			return check(name, false, "%s: %s", asked, answer.Result)
-		}
-	}
-	return check(name, false, "%s gave no answer.", asked)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -28,7 +29,7 @@ func Postmortem(investigation *v1alpha1.Investigation, plans []v1alpha1.Remediat
 	if status.Cause != "" && len(status.Hypotheses) > 0 {
 		record.RootCause = status.Hypotheses[0].DeepCopy()
 		if change := record.RootCause.Change; change != nil {
-			change.By = ""
+			unname(record.RootCause)
 			note(change.At, "%s", change.Summary)
 		}
 	}
@@ -51,19 +52,86 @@ func Postmortem(investigation *v1alpha1.Investigation, plans []v1alpha1.Remediat
 			note(approved, "Step %s was approved.", step.ID)
 			note(receipt.FinishedAt, "%s", receipt.Message)
 			record.TimeToApprove = cmp.Or(record.TimeToApprove, between(&plan.CreationTimestamp, approved))
-			if receipt.Result == v1alpha1.StepApplied {
-				record.Resolution = plan.Spec.Summary + "."
+			if receipt.PullRequest != nil {
+				note(receipt.PullRequest.MergedAt, "The pull request was merged.")
+			}
+			if step.Undo != nil {
+				note(step.Undo.FinishedAt, "Step %s made things worse. %s", step.ID, step.Undo.Message)
+			}
+		}
+		if meta.IsStatusConditionTrue(plan.Status.Conditions, v1alpha1.ConditionApplied) {
+			// A fix that was taken back is not the one that worked.
+			if record.Resolution = plan.Spec.Summary + "."; plan.Spec.Undoes != "" {
+				record.Resolution = ""
 			}
 		}
 	}
 	if recovered := meta.FindStatusCondition(status.Conditions, v1alpha1.ConditionRecovered); recovered != nil && recovered.Status == metav1.ConditionTrue {
 		note(&recovered.LastTransitionTime, "Recovery was verified.")
 		record.TimeToRecover = between(&opened, &recovered.LastTransitionTime)
-		record.Resolution = cmp.Or(record.Resolution, "The subject recovered with no change by Inquest.")
+		record.Resolution = cmp.Or(record.Resolution, "The subject recovered with no lasting change by Inquest.")
 	}
+	record.Resolution = cmp.Or(record.Resolution, "No fix has been applied.")
+	record.Impact, record.ActionItems = clip.Text(redact.Text(impact(investigation, &record)), 1024), actionItems(investigation, &record)
 	slices.SortStableFunc(record.Timeline, func(a, b v1alpha1.TimelineEntry) int { return a.At.Compare(b.At.Time) })
 	record.Timeline = record.Timeline[:min(len(record.Timeline), 64)]
 	return record
+}
+
+// unname takes out who made the change, also where a sentence or a quote repeats it.
+func unname(cause *v1alpha1.Hypothesis) {
+	by := cause.Change.By
+	if by == "" {
+		return
+	}
+	nameless := strings.NewReplacer(" by "+by, "")
+	cause.Summary, cause.Change.Summary, cause.Change.By = nameless.Replace(cause.Summary), nameless.Replace(cause.Change.Summary), ""
+	cause.Citations = slices.DeleteFunc(cause.Citations, func(c v1alpha1.Citation) bool {
+		return c.Evidence == cause.Change.Evidence && strings.Contains(c.Quote, by)
+	})
+}
+
+func impact(investigation *v1alpha1.Investigation, record *v1alpha1.PostmortemSpec) string {
+	sentences := []string{fmt.Sprintf("It concerned %s, and has not been seen to end.", investigation.Status.Subject)}
+	if record.TimeToRecover != nil {
+		sentences[0] = fmt.Sprintf("It concerned %s, and lasted %s from its report to the verified recovery.", investigation.Status.Subject, record.TimeToRecover.Duration)
+	}
+	others := slices.Clone(investigation.Spec.AffectedServices)
+	if record.RootCause != nil {
+		for _, victim := range record.RootCause.BlastRadius {
+			others = append(others, victim.String())
+		}
+	}
+	if len(others) > 0 {
+		sentences = append(sentences, "Also affected: "+strings.Join(others, ", ")+".")
+	}
+	return strings.Join(append(sentences, investigation.Spec.Symptoms...), " ")
+}
+
+// actionItems follow from the facts of the incident. Their owners are for people to fill in.
+func actionItems(investigation *v1alpha1.Investigation, record *v1alpha1.PostmortemSpec) []v1alpha1.ActionItem {
+	var items []v1alpha1.ActionItem
+	add := func(applies bool, format string, args ...any) {
+		if applies {
+			items = append(items, v1alpha1.ActionItem{Description: clip.Text(fmt.Sprintf(format, args...), 512)})
+		}
+	}
+	status, cause := investigation.Status, record.RootCause
+	add(cause == nil, "Find the root cause, which the evidence did not establish.")
+	if cause != nil {
+		add(cause.Change != nil, "Add a check before release that would have caught %s in %s.", cause.Cause, cause.Subject)
+		add(cause.Change == nil, "Find what led to %s in %s, and guard against it.", cause.Cause, cause.Subject)
+		add(len(cause.BlastRadius) > 0, "Let the %d things that depend on %s degrade more gently when it fails.", len(cause.BlastRadius), cause.Subject)
+	}
+	add(meta.IsStatusConditionTrue(status.Conditions, v1alpha1.ConditionRemediated), "Make sure that the source of the manifests has the fix, so that the next release does not undo it.")
+	add(len(investigation.Spec.Alerts) == 0, "Add an alert for this fault: none opened the investigation.")
+	if len(status.PriorArt) > 0 {
+		add(true, "Review why this has recurred: see %s.", status.PriorArt[0].Postmortem)
+	}
+	if len(status.Gaps) > 0 {
+		add(true, "Close the gap in the evidence: %s", status.Gaps[0])
+	}
+	return items
 }
 
 func between(from, to *metav1.Time) *metav1.Duration {

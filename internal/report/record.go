@@ -25,6 +25,8 @@ const (
 type Record struct {
 	Diagnosis *diagnose.Result `json:"diagnosis"`
 	Items     []*evidence.Item `json:"items"`
+	// Actions are a model's tool calls, in order.
+	Actions []Action `json:"actions,omitempty"`
 }
 
 // Pack stores a diagnosis with as much of its evidence as fits, the cited pieces first.

@@ -16,6 +16,7 @@ const diagnosisBudget = 9 << 10
 // Summarize writes a diagnosis into a status, within its bounds.
 func Summarize(status *v1alpha1.InvestigationStatus, result *diagnose.Result) {
 	status.Outcome, status.Summary = result.Outcome, clip.Text(result.Summary, 1024)
+	status.FoundBy = result.FoundBy
 	status.Hypotheses = clip.List(result.Hypotheses, 5, hypothesis)
 	status.RuledOut = clip.List(result.RuledOut, 16, func(r diagnose.RuledOut) string { return clip.Text(r.Family+": "+r.Reason, 256) })
 	status.Cause, status.Confidence, status.Gaps = "", 0, nil
@@ -31,7 +32,7 @@ func Summarize(status *v1alpha1.InvestigationStatus, result *diagnose.Result) {
 	if result.Outcome == v1alpha1.OutcomeDiagnosed {
 		status.Cause, status.Subject = status.Hypotheses[0].Cause, new(status.Hypotheses[0].Subject)
 	}
-	for size(status.Summary, status.Hypotheses, status.RuledOut, status.Gaps) > diagnosisBudget && shed(status) {
+	for size(status.Summary, status.PriorArt, status.Hypotheses, status.RuledOut, status.Gaps) > diagnosisBudget && shed(status) {
 	}
 }
 
@@ -56,7 +57,7 @@ func hypothesis(h diagnose.Hypothesis) v1alpha1.Hypothesis {
 
 // shed drops the least useful entry, and reports whether there was one.
 func shed(status *v1alpha1.InvestigationStatus) bool {
-	if dropLast(&status.Hypotheses, 1) || dropLast(&status.RuledOut, 4) {
+	if dropLast(&status.Hypotheses, 1) || dropLast(&status.PriorArt, 1) || dropLast(&status.RuledOut, 4) {
 		return true
 	}
 	if len(status.Hypotheses) > 0 {

@@ -82,12 +82,13 @@ func (a *app) converge(ctx context.Context, works bool) {
 	current := a.currentSet(ctx)
 	status := appsv1.DeploymentStatus{ObservedGeneration: a.Generation, UpdatedReplicas: 1}
 	for _, set := range a.sets {
-		if set != current && (works || set.Status.ReadyReplicas == 0) {
-			a.resize(ctx, set, 0, 0)
-		} else if set == current && works {
+		switch {
+		case set == current && works:
 			a.resize(ctx, set, 1, 1)
-		} else if set == current {
+		case set == current:
 			a.resize(ctx, set, 1, 0)
+		case works || set.Status.ReadyReplicas == 0:
+			a.resize(ctx, set, 0, 0)
 		}
 		status.Replicas += set.Status.Replicas
 		status.ReadyReplicas += set.Status.ReadyReplicas

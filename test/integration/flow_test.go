@@ -3,6 +3,8 @@ package integration
 import (
 	"context"
 	"encoding/json"
+	"os"
+	"path/filepath"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -14,7 +16,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"inquest.dev/inquest/api/v1alpha1"
+	"inquest.dev/inquest/internal/cli"
 	"inquest.dev/inquest/internal/report"
+	"inquest.dev/inquest/test/testenv"
 )
 
 var _ = Describe("An incident", func() {
@@ -134,6 +138,53 @@ var _ = Describe("An incident", func() {
 
 		Eventually(fresh(ctx, investigation)).Should(haveCondition(v1alpha1.ConditionRecovered, metav1.ConditionFalse, v1alpha1.ReasonRecoveryFailed))
 		Expect(investigation.Status.Phase).To(Equal(v1alpha1.PhaseEscalated))
+
+		By("offering the way back as a new plan")
+		undo := planOf(ctx, investigation)
+		Expect(undo.Spec.Undoes).To(Equal(investigation.Name))
+		Expect(app.refresh(ctx).Spec.Template.Spec.Containers[0].Image).To(HaveSuffix(":1"))
+		submit(ctx, approvalOf(undo))
+		Expect(app.refresh(ctx).Spec.Template.Spec.Containers[0].Image).To(HaveSuffix(":2"))
+		Eventually(fresh(ctx, investigation)).Should(haveCondition(v1alpha1.ConditionRemediated, metav1.ConditionFalse, v1alpha1.ReasonUndone))
+	})
+
+	It("is written up on request, keeps its action items' owners, and is prior art for the next", func(ctx context.Context) {
+		app := broken(ctx, namespace)
+		first := investigate(ctx, namespace)
+		Expect(admin.Patch(ctx, first, client.RawPatch("application/merge-patch+json", []byte(`{"spec":{"writePostmortem":true}}`)))).To(Succeed())
+		postmortem := &v1alpha1.Postmortem{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: first.Name}}
+		Eventually(fresh(ctx, postmortem)).Should(HaveField("Spec.Resolution", "No fix has been applied."))
+		postmortem.Spec.ActionItems[0].Owner = "payments"
+		Expect(admin.Update(ctx, postmortem)).To(Succeed())
+
+		submit(ctx, approvalOf(planOf(ctx, first)))
+		app.converge(ctx, true)
+		Eventually(fresh(ctx, postmortem)).Should(HaveField("Spec.Resolution", ContainSubstring("back to revision 1")))
+		Expect(postmortem.Spec.ActionItems[0].Owner).To(Equal("payments"))
+
+		folder := GinkgoT().TempDir()
+		Expect(testenv.WriteKubeconfig(filepath.Join(folder, "kubeconfig"), user(onCall), namespace)).To(Succeed())
+		command := cli.NewRoot()
+		command.SetOut(GinkgoWriter)
+		command.SetArgs([]string{"artifacts", first.Name, "--kubeconfig", filepath.Join(folder, "kubeconfig"), "--dir", folder})
+		Eventually(fresh(ctx, first)).Should(And(HaveField("Status.Postmortem", first.Name), haveCondition(v1alpha1.ConditionRecovered, metav1.ConditionTrue, v1alpha1.ReasonChecksPassed)))
+		Expect(command.ExecuteContext(ctx)).To(Succeed())
+		for file, text := range map[string]string{
+			"diagnosis.json": `"cause": "BadRollout"`, "summary.md": "    " + fatalLine, "remediation-plan.json": `"id": "rollback-checkout"`,
+			"postmortem.json": `"owner": "payments"`, "postmortem.md": "| payments |",
+		} {
+			Expect(os.ReadFile(filepath.Join(folder, "outputs", "incidents", first.Name, file))).To(And(ContainSubstring(text), Not(ContainSubstring(plantedPassword))))
+		}
+
+		Expect(admin.Delete(ctx, first)).To(Succeed())
+		app.rollOut(ctx, false, func(c *corev1.Container) { c.Image = "registry.example/shop/app:4" })
+		second := investigate(ctx, namespace)
+		Expect(second.Status.PriorArt).To(ConsistOf(And(HaveField("Postmortem.Name", postmortem.Name), HaveField("Resolution", postmortem.Spec.Resolution))))
+		Expect(second.Status.Plan).To(Equal(second.Name+"-plan2"), "the first Investigation's plan still has the name")
+
+		elsewhere := newNamespace(ctx)
+		broken(ctx, elsewhere)
+		Expect(investigate(ctx, elsewhere).Status.PriorArt).To(BeEmpty())
 	})
 
 	It("is completed with no plan when nothing is wrong", func(ctx context.Context) {

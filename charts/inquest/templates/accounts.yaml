@@ -16,3 +16,11 @@ metadata:
 ---
 {{ include "inquest.binding" (dict "release" $.Release "role" "executor" "name" "inquest-executor-changes" "namespace" .) }}
 {{- end }}
+{{- range .Values.remediation.gitOpsNamespaces }}
+---
+{{ include "inquest.binding" (dict "release" $.Release "role" "executor" "name" "inquest-executor-gitops" "namespace" .) }}
+{{- end }}
+{{- if .Values.remediation.nodes }}
+---
+{{ include "inquest.binding" (dict "release" .Release "role" "executor" "name" "inquest-executor-nodes") }}
+{{- end }}

@@ -43,13 +43,11 @@ spec:
         - name: {{ $role }}
           image: {{ printf "%s:%s" $.Values.image.repository ($.Values.image.tag | default $.Chart.AppVersion) | quote }}
           imagePullPolicy: {{ $.Values.image.pullPolicy }}
-          args: [{{ $role }}, --config, /etc/inquest/config.yaml]
-          {{- if ne $role "executor" }}
+          args: [{{ $role }}, --config, /etc/inquest/config.yaml{{ if and (eq $role "executor") $.Values.remediation.pullRequests }}, --write{{ end }}]
           envFrom:
             - secretRef:
                 name: {{ $values.existingSecret | default (print "inquest-" $role) | quote }}
                 optional: {{ empty $values.existingSecret }}
-          {{- end }}
           ports:
             - name: http
               containerPort: 8080

@@ -18,7 +18,7 @@ import (
 // answer acts on the open Approvals, oldest first, and reports whether any is still open.
 // It stops after one step, so that the next is judged on fresh facts.
 func (r *Reconciler) answer(ctx context.Context, key client.ObjectKey, plan *v1alpha1.RemediationPlan, changes map[string]*remedy.Change) (bool, error) {
-	facts, err := r.gather(ctx, key, plan)
+	facts, err := r.gather(ctx, key, plan, isOpen)
 	if err != nil {
 		return false, err
 	}
@@ -34,7 +34,7 @@ func (r *Reconciler) answer(ctx context.Context, key client.ObjectKey, plan *v1a
 			if err := r.leaveOpen(ctx, a, v1alpha1.ReasonRunning, "Running step "+step.ID+"."); err != nil {
 				return true, err
 			}
-			return true, r.run(ctx, plan, step, changes[step.ID], verdict.Approvals)
+			return true, r.run(ctx, plan, forward(step), changes[step.ID], verdict.Approvals)
 		}
 		if err := r.conclude(ctx, plan, a, verdict, changes); err != nil {
 			return true, err

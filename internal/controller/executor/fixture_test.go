@@ -66,8 +66,8 @@ func newBench(t *testing.T) *bench {
 	b.plan = &v1alpha1.RemediationPlan{ObjectMeta: metav1.ObjectMeta{Namespace: namespace.Name, Name: "plan"}}
 	for _, name := range []string{"a", "b"} {
 		b.plan.Spec.Steps = append(b.plan.Spec.Steps, v1alpha1.Step{
-			ID: name, Operation: v1alpha1.OperationRollback, Target: v1alpha1.LocalReference{Kind: "Deployment", Name: name},
-			Rollback: &v1alpha1.Rollback{TemplateDigest: b.deploy(name)},
+			ID: name, Target: v1alpha1.LocalReference{Kind: "Deployment", Name: name},
+			Edit: v1alpha1.Edit{Operation: v1alpha1.OperationRollback, Rollback: &v1alpha1.Rollback{TemplateDigest: b.deploy(name)}},
 		})
 	}
 	b.Expect(env.Client.Create(b.ctx, b.plan)).To(Succeed())
@@ -87,16 +87,22 @@ func (b *bench) deploy(name string) string {
 		}},
 	}
 	b.Expect(env.Client.Create(b.ctx, deployment)).To(Succeed())
+	b.Expect(env.Client.Create(b.ctx, revision(deployment, "2", &deployment.Spec.Template))).To(Succeed())
 	good := deployment.Spec.Template.DeepCopy()
 	good.Spec.Containers[0].Image = "app:good"
-	b.Expect(env.Client.Create(b.ctx, &appsv1.ReplicaSet{
-		ObjectMeta: metav1.ObjectMeta{
-			Namespace: b.plan.Namespace, Name: name + "-1", Labels: labels, Annotations: map[string]string{"deployment.kubernetes.io/revision": "1"},
-			OwnerReferences: []metav1.OwnerReference{*metav1.NewControllerRef(deployment, appsv1.SchemeGroupVersion.WithKind("Deployment"))},
-		},
-		Spec: appsv1.ReplicaSetSpec{Selector: deployment.Spec.Selector, Template: *good},
-	})).To(Succeed())
+	b.Expect(env.Client.Create(b.ctx, revision(deployment, "1", good))).To(Succeed())
 	return approval.Hash(good)
+}
+
+func revision(owner *appsv1.Deployment, number string, template *corev1.PodTemplateSpec) *appsv1.ReplicaSet {
+	return &appsv1.ReplicaSet{
+		ObjectMeta: metav1.ObjectMeta{
+			Namespace: owner.Namespace, Name: owner.Name + "-" + number, Labels: template.Labels,
+			Annotations:     map[string]string{"deployment.kubernetes.io/revision": number},
+			OwnerReferences: []metav1.OwnerReference{*metav1.NewControllerRef(owner, appsv1.SchemeGroupVersion.WithKind("Deployment"))},
+		},
+		Spec: appsv1.ReplicaSetSpec{Selector: owner.Spec.Selector, Template: *template},
+	}
 }
 
 func (b *bench) deployment(name string) *appsv1.Deployment {

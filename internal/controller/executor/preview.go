@@ -19,8 +19,8 @@ const maxDiff = 32 << 10
 // review brings the plan's status up to date with its targets. It returns, by id, the steps that
 // have yet to run and whose targets are as the preview found them.
 func (r *Reconciler) review(ctx context.Context, plan *v1alpha1.RemediationPlan) (map[string]*remedy.Change, error) {
-	if err := r.settleIntent(ctx, plan); err != nil || approval.Void(plan) != nil {
-		return nil, err
+	if approval.Void(plan) != nil {
+		return nil, nil
 	}
 	changes, err := r.prepare(ctx, plan)
 	if err == nil && (plan.Status.Digest == "" || approval.NotOptedIn(plan) != nil) {
@@ -43,16 +43,16 @@ func (r *Reconciler) prepare(ctx context.Context, plan *v1alpha1.RemediationPlan
 		if previewed != nil && previewed.Receipt != nil && previewed.Receipt.Result != v1alpha1.StepIntended {
 			continue
 		}
-		change, err := r.World.Prepare(ctx, plan.Namespace, step)
+		change, err := r.World.Prepare(ctx, plan, step)
 		if err != nil {
 			return nil, fmt.Errorf("step %s: %w", step.ID, err)
 		}
 		part := fmt.Sprintf("the %s of %s", change.Aspect, step.Target)
 		switch {
-		case previewed != nil && previewed.Before != change.Before:
-			return nil, &remedy.Refusal{Message: part + " has changed"}
 		case change.Done:
 			return nil, &remedy.Refusal{Message: fmt.Sprintf("step %s would change nothing", step.ID)}
+		case previewed != nil && previewed.Before != change.Before:
+			return nil, &remedy.Refusal{Message: part + " has changed"}
 		case claimed[part]:
 			return nil, &remedy.Refusal{Message: "two steps change " + part + ", so the second cannot be previewed"}
 		}
@@ -68,18 +68,17 @@ func (r *Reconciler) preview(ctx context.Context, plan *v1alpha1.RemediationPlan
 	for _, step := range plan.Spec.Steps {
 		change := changes[step.ID]
 		effect, err := change.DryRun(ctx)
-		served := err == nil
+		served := err == nil && step.OpenPullRequest == nil
 		if refusal := remedy.AsRefusal(err); refusal != nil && refusal.NotOptedIn {
 			effect, state, reason = change.Expected, metav1.ConditionFalse, v1alpha1.ReasonNotOptedIn
-			message = fmt.Sprintf("The executor may not change %s, so the diff is computed. "+
-				"To opt in, add %s to the chart's remediation.namespaces.", step.Target, plan.Namespace)
+			message = fmt.Sprintf("The executor may not run step %s, so the diff is computed; %s.", step.ID, refusal)
 		} else if err != nil {
 			return fmt.Errorf("step %s: %w", step.ID, err)
 		}
 		if len(effect.Diff) > maxDiff {
 			return &remedy.Refusal{Message: fmt.Sprintf("the diff of step %s has %d bytes, and the limit is %d", step.ID, len(effect.Diff), maxDiff)}
 		}
-		steps = append(steps, v1alpha1.StepStatus{ID: step.ID, Diff: effect.Diff, ServerDryRun: served, Before: change.Before})
+		steps = append(steps, v1alpha1.StepStatus{ID: step.ID, Diff: effect.Diff, ServerDryRun: served, Before: change.Before, Inverse: change.Inverse})
 	}
 	return status.Write(ctx, r.Client, plan, func() {
 		plan.Status.Steps = steps

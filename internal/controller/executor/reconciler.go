@@ -83,6 +83,9 @@ func (r *Reconciler) reconcile(ctx context.Context, key client.ObjectKey) (time.
 	var changes map[string]*remedy.Change
 	if plan != nil {
 		var err error
+		if err = r.aftercare(ctx, plan); err != nil {
+			return 0, err
+		}
 		if changes, err = r.review(ctx, plan); err != nil {
 			return 0, err
 		}
@@ -91,6 +94,8 @@ func (r *Reconciler) reconcile(ctx context.Context, key client.ObjectKey) (time.
 	switch {
 	case err != nil || open:
 		return recheck, err
+	case plan != nil && onTrial(plan):
+		return status.Patience(0), nil
 	case plan != nil && active(plan):
 		// Targets are not watched, as that would cache every workload of the cluster.
 		return status.Patience(r.Clock.Since(plan.CreationTimestamp.Time)), nil
@@ -98,9 +103,9 @@ func (r *Reconciler) reconcile(ctx context.Context, key client.ObjectKey) (time.
 	return 0, nil
 }
 
-// active reports whether the plan may yet lead to a change, or has one whose outcome is not recorded.
+// active reports whether the plan may yet lead to a change, or has one whose outcome is still open.
 func active(plan *v1alpha1.RemediationPlan) bool {
-	return approval.Void(plan) == nil || intent(plan) != nil
+	return approval.Void(plan) == nil || intent(plan) != nil || onTrial(plan) || awaitsMerge(plan)
 }
 
 func (r *Reconciler) settled(ctx context.Context, key client.ObjectKey) bool {
@@ -113,14 +118,14 @@ func (r *Reconciler) settled(ctx context.Context, key client.ObjectKey) bool {
 
 func isOpen(a v1alpha1.Approval) bool { return !approval.Spent(&a) }
 
-// gather reads what the gate needs. With no open Approval, it needs nothing.
-func (r *Reconciler) gather(ctx context.Context, key client.ObjectKey, plan *v1alpha1.RemediationPlan) (*approval.Facts, error) {
+// gather reads what the gate needs: little, unless an Approval of the plan matters.
+func (r *Reconciler) gather(ctx context.Context, key client.ObjectKey, plan *v1alpha1.RemediationPlan, matters func(v1alpha1.Approval) bool) (*approval.Facts, error) {
 	var approvals v1alpha1.ApprovalList
 	if err := r.Client.List(ctx, &approvals, client.InNamespace(key.Namespace)); err != nil {
 		return nil, err
 	}
 	named := slices.DeleteFunc(approvals.Items, func(a v1alpha1.Approval) bool { return a.Spec.Plan != key.Name })
-	if !slices.ContainsFunc(named, isOpen) {
+	if !slices.ContainsFunc(named, matters) {
 		return &approval.Facts{}, nil
 	}
 	slices.SortStableFunc(named, func(a, b v1alpha1.Approval) int { return a.CreationTimestamp.Compare(b.CreationTimestamp.Time) })

@@ -3,11 +3,9 @@ package executor
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
@@ -20,14 +18,45 @@ import (
 
 const maxReceiptFields = 16
 
+// attempt is the running of one of a plan's steps, or of its inverse.
+type attempt struct {
+	step v1alpha1.Step
+	// of is the id of the plan's step.
+	of   string
+	undo bool
+}
+
+func forward(step v1alpha1.Step) attempt { return attempt{step: step, of: step.ID} }
+
+func backward(step *v1alpha1.StepStatus) attempt {
+	return attempt{step: *step.Inverse, of: step.ID, undo: true}
+}
+
+// receipt is the place of the attempt's receipt. It is good until the plan is next written.
+func (a attempt) receipt(plan *v1alpha1.RemediationPlan) **v1alpha1.Receipt {
+	if a.undo {
+		return &plan.Status.Step(a.of).Undo
+	}
+	return &plan.Status.Step(a.of).Receipt
+}
+
 // run records the intent, writes, and records the result. The intent is stored under the plan's
 // resourceVersion and the write is made under the target's, so two executors cannot both succeed.
-func (r *Reconciler) run(ctx context.Context, plan *v1alpha1.RemediationPlan, step v1alpha1.Step, change *remedy.Change, approvals []v1alpha1.ApprovalRecord) error {
-	if earlier := approval.Receipt(plan, step.ID); earlier != nil && earlier.TargetVersion != change.Version {
+func (r *Reconciler) run(ctx context.Context, plan *v1alpha1.RemediationPlan, a attempt, change *remedy.Change, approvals []v1alpha1.ApprovalRecord) error {
+	if earlier := *a.receipt(plan); earlier != nil && earlier.TargetVersion != change.Version {
 		// The earlier attempt may have landed since it was settled; the next look decides.
 		return nil
 	}
-	plan.Status.Step(step.ID).Receipt = &v1alpha1.Receipt{
+	if !a.undo && a.step.OpenPullRequest == nil {
+		health, err := r.World.Health(ctx, a.step.Target.In(plan.Namespace))
+		if err != nil {
+			return err
+		}
+		if health != nil {
+			plan.Status.Step(a.of).Trial = &v1alpha1.Trial{ReadyBefore: health.Ready}
+		}
+	}
+	*a.receipt(plan) = &v1alpha1.Receipt{
 		Result: v1alpha1.StepIntended, Approvals: approvals, TargetVersion: change.Version,
 		StartedAt: metav1.NewTime(r.Clock.Now()), Fields: clip.Fields(change.Expected.Fields, maxReceiptFields),
 	}
@@ -36,21 +65,25 @@ func (r *Reconciler) run(ctx context.Context, plan *v1alpha1.RemediationPlan, st
 	}
 	effect, err := change.Apply(ctx)
 	if remedy.AsRefusal(err) != nil {
-		return r.record(ctx, plan, step, v1alpha1.StepFailed, "Nothing was changed: "+err.Error())
+		return r.failed(ctx, plan, a, "It was refused: "+err.Error())
 	}
 	if err != nil {
 		// The write may have landed all the same. settleIntent finds out.
-		return fmt.Errorf("step %s: %w", step.ID, err)
+		return fmt.Errorf("step %s: %w", a.step.ID, err)
 	}
-	approval.Receipt(plan, step.ID).Fields = clip.Fields(effect.Fields, maxReceiptFields)
-	return r.record(ctx, plan, step, v1alpha1.StepApplied, fmt.Sprintf("%s of %s was applied.", step.Operation, step.Target))
+	(*a.receipt(plan)).Fields = clip.Fields(effect.Fields, maxReceiptFields)
+	return r.applied(ctx, plan, a, effect, "")
 }
 
-// intent returns the step whose write was begun and has no recorded result, or nil.
-func intent(plan *v1alpha1.RemediationPlan) *v1alpha1.Step {
-	for i, step := range plan.Spec.Steps {
-		if receipt := approval.Receipt(plan, step.ID); receipt != nil && receipt.Result == v1alpha1.StepIntended {
-			return &plan.Spec.Steps[i]
+// intent returns the attempt whose write was begun and has no recorded result, or nil.
+func intent(plan *v1alpha1.RemediationPlan) *attempt {
+	for _, step := range plan.Spec.Steps {
+		switch s := plan.Status.Step(step.ID); {
+		case s == nil:
+		case s.Receipt != nil && s.Receipt.Result == v1alpha1.StepIntended:
+			return new(forward(step))
+		case s.Undo != nil && s.Undo.Result == v1alpha1.StepIntended:
+			return new(backward(s))
 		}
 	}
 	return nil
@@ -59,22 +92,21 @@ func intent(plan *v1alpha1.RemediationPlan) *v1alpha1.Step {
 // settleIntent finds out what became of an interrupted write. One that provably did not land stays
 // Intended, and runs only if the gate allows it again.
 func (r *Reconciler) settleIntent(ctx context.Context, plan *v1alpha1.RemediationPlan) error {
-	step := intent(plan)
-	if step == nil {
+	a := intent(plan)
+	if a == nil {
 		return nil
 	}
-	change, err := r.World.Prepare(ctx, plan.Namespace, *step)
+	change, err := r.World.Prepare(ctx, plan, a.step)
 	switch {
 	case err != nil && remedy.AsRefusal(err) == nil:
 		return err
 	case err == nil && change.Done:
-		return r.record(ctx, plan, *step, v1alpha1.StepApplied,
-			fmt.Sprintf("%s of %s was applied. The executor was interrupted, and found the change in place.", step.Operation, step.Target))
-	case err == nil && change.Version == approval.Receipt(plan, step.ID).TargetVersion:
+		return r.applied(ctx, plan, *a, change.Expected, " The executor was interrupted, and found this in place.")
+	case err == nil && change.Version == (*a.receipt(plan)).TargetVersion:
 		return nil
 	}
-	return r.record(ctx, plan, *step, v1alpha1.StepFailed,
-		fmt.Sprintf("Something else changed %s while the step was under way. The change is not in place, and is not tried again.", step.Target))
+	return r.failed(ctx, plan, *a,
+		fmt.Sprintf("Something else changed %s while the step was under way. The change is not in place, and is not tried again.", a.step.Target))
 }
 
 // dropIntent closes a write that did not land, and that no Approval stands behind any more.
@@ -82,46 +114,82 @@ func (r *Reconciler) dropIntent(ctx context.Context, plan *v1alpha1.RemediationP
 	if plan == nil || intent(plan) == nil {
 		return nil
 	}
-	return r.record(ctx, plan, *intent(plan), v1alpha1.StepFailed, "Nothing was changed: the executor was interrupted, and the Approval no longer stands.")
+	return r.failed(ctx, plan, *intent(plan), "Nothing was changed: the executor was interrupted, and the Approval no longer stands.")
 }
 
-func (r *Reconciler) record(ctx context.Context, plan *v1alpha1.RemediationPlan, step v1alpha1.Step, result v1alpha1.StepResult, message string) error {
-	err := status.Write(ctx, r.Client, plan, func() {
-		receipt := approval.Receipt(plan, step.ID)
-		receipt.Result, receipt.Message = result, clip.Text(message, status.MaxMessage)
-		receipt.FinishedAt = new(metav1.NewTime(r.Clock.Now()))
-		summarize(plan, step, receipt)
-	})
-	if err != nil {
+func (r *Reconciler) applied(ctx context.Context, plan *v1alpha1.RemediationPlan, a attempt, effect remedy.Effect, remark string) error {
+	message := fmt.Sprintf("%s of %s was applied.", a.step.Operation, a.step.Target)
+	if (*a.receipt(plan)).PullRequest = effect.PullRequest; effect.PullRequest != nil {
+		message = fmt.Sprintf("Pull request %s was opened.", effect.PullRequest.URL)
+	}
+	return r.record(ctx, plan, a, v1alpha1.StepApplied, corev1.EventTypeNormal, message+remark)
+}
+
+func (r *Reconciler) failed(ctx context.Context, plan *v1alpha1.RemediationPlan, a attempt, message string) error {
+	return r.record(ctx, plan, a, v1alpha1.StepFailed, corev1.EventTypeWarning, message)
+}
+
+func (r *Reconciler) record(ctx context.Context, plan *v1alpha1.RemediationPlan, a attempt, result v1alpha1.StepResult, eventType, message string) error {
+	receipt := *a.receipt(plan)
+	receipt.Result, receipt.Message, receipt.FinishedAt = result, clip.Text(message, status.MaxMessage), r.now()
+	// With nothing ready before the change, nothing can be worse after it.
+	if trial := plan.Status.Step(a.of).Trial; trial != nil && (a.undo || result == v1alpha1.StepFailed || trial.ReadyBefore == 0) {
+		trial.EndedAt = r.now()
+	}
+	summarize(plan)
+	audit := []any{"audit", true, "step", a.step.ID, "operation", a.step.Operation, "target", a.step.Target.String(),
+		"digest", plan.Status.Digest, "approvers", approvers(receipt), "result", result, "message", message}
+	if err := r.Client.Status().Update(ctx, plan); err != nil {
 		return err
 	}
-	eventType := corev1.EventTypeNormal
-	if result == v1alpha1.StepFailed {
-		eventType = corev1.EventTypeWarning
-	}
 	status.Announce(r.Events, plan, eventType, "Step"+string(result), "Apply", message)
-	log.FromContext(ctx).Info("Step ended", "audit", true, "step", step.ID, "operation", step.Operation, "target", step.Target.String(),
-		"digest", plan.Status.Digest, "approvers", approvers(approval.Receipt(plan, step.ID)), "result", result)
+	log.FromContext(ctx).Info("Step ended", audit...)
 	return nil
 }
 
-// summarize sets the plan's conditions after a step has ended.
-func summarize(plan *v1alpha1.RemediationPlan, step v1alpha1.Step, receipt *v1alpha1.Receipt) {
-	conditions := &plan.Status.Conditions
-	if receipt.Result == v1alpha1.StepFailed {
-		message := fmt.Sprintf("Step %s failed. %s", step.ID, receipt.Message)
-		if approval.Void(plan) == nil {
-			status.Set(plan, conditions, v1alpha1.ConditionApprovable, metav1.ConditionFalse, v1alpha1.ReasonStepFailed, message)
+func (r *Reconciler) now() *metav1.Time { return new(metav1.NewTime(r.Clock.Now())) }
+
+// summarize sets the plan's conditions from its receipts.
+func summarize(plan *v1alpha1.RemediationPlan) {
+	var state metav1.ConditionStatus
+	var reason, message string
+	for i, step := range plan.Status.Steps {
+		receipt := step.Receipt
+		if receipt == nil || receipt.Result == v1alpha1.StepIntended {
+			continue
 		}
-		if !meta.IsStatusConditionTrue(*conditions, v1alpha1.ConditionApplied) {
-			status.Set(plan, conditions, v1alpha1.ConditionApplied, metav1.ConditionFalse, v1alpha1.ReasonStepFailed, message)
+		// A change that stands is told even if a later step failed.
+		if receipt.Result == v1alpha1.StepApplied || state != metav1.ConditionTrue {
+			state, reason, message = outcome(step)
 		}
-		return
+		if receipt.Result == v1alpha1.StepFailed {
+			closePlan(plan, v1alpha1.ReasonStepFailed, fmt.Sprintf("Step %s failed. %s", step.ID, receipt.Message))
+		} else if i == len(plan.Status.Steps)-1 {
+			closePlan(plan, v1alpha1.ReasonAlreadyApplied, "The plan has been carried out.")
+		}
 	}
-	status.Set(plan, conditions, v1alpha1.ConditionApplied, metav1.ConditionTrue, v1alpha1.ReasonApplied,
-		fmt.Sprintf("Step %s was applied, approved by %s.", step.ID, strings.Join(approvers(receipt), " and ")))
-	if slices.IndexFunc(plan.Spec.Steps, func(s v1alpha1.Step) bool { return s.ID == step.ID }) == len(plan.Spec.Steps)-1 {
-		status.Set(plan, conditions, v1alpha1.ConditionApprovable, metav1.ConditionFalse, v1alpha1.ReasonAlreadyApplied, "The plan has been carried out.")
+	status.Set(plan, &plan.Status.Conditions, v1alpha1.ConditionApplied, state, reason, message)
+}
+
+func outcome(step v1alpha1.StepStatus) (metav1.ConditionStatus, string, string) {
+	receipt, pull := step.Receipt, step.Receipt.PullRequest
+	switch {
+	case receipt.Result == v1alpha1.StepFailed:
+		return metav1.ConditionFalse, v1alpha1.ReasonStepFailed, fmt.Sprintf("Step %s failed. %s", step.ID, receipt.Message)
+	case step.Undo != nil && step.Undo.Result == v1alpha1.StepApplied:
+		return metav1.ConditionFalse, v1alpha1.ReasonUndone, fmt.Sprintf("Step %s made things worse, and was undone.", step.ID)
+	case pull != nil && pull.State == v1alpha1.PullRequestOpen:
+		return metav1.ConditionUnknown, v1alpha1.ReasonAwaitingMerge, "Review and merge " + pull.URL
+	case pull != nil && pull.State == v1alpha1.PullRequestClosed:
+		return metav1.ConditionFalse, v1alpha1.ReasonNotMerged, "Closed without a merge: " + pull.URL
+	}
+	return metav1.ConditionTrue, v1alpha1.ReasonApplied, fmt.Sprintf("Step %s was applied, approved by %s.", step.ID, strings.Join(approvers(receipt), " and "))
+}
+
+// closePlan keeps the first reason for which a plan was closed.
+func closePlan(plan *v1alpha1.RemediationPlan, reason, message string) {
+	if approval.Void(plan) == nil {
+		status.Set(plan, &plan.Status.Conditions, v1alpha1.ConditionApprovable, metav1.ConditionFalse, reason, message)
 	}
 }
 

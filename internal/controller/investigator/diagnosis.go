@@ -77,7 +77,7 @@ func (r *Investigator) conclude(ctx context.Context, investigation *v1alpha1.Inv
 	if found.result.Outcome == v1alpha1.OutcomeDiagnosed {
 		best := &found.result.Hypotheses[0]
 		var err error
-		if proposal, err = remedy.Propose(ctx, r.Client, investigation.Namespace, found.bundle, best); err != nil {
+		if proposal, err = r.World.Propose(ctx, investigation.Namespace, found.bundle, best); err != nil {
 			return fmt.Errorf("proposing a fix: %w", err)
 		}
 		best.NextSteps = slices.Concat(proposal.Advice, best.NextSteps)
@@ -89,7 +89,9 @@ func (r *Investigator) conclude(ctx context.Context, investigation *v1alpha1.Inv
 	if err != nil {
 		return fmt.Errorf("storing the plan: %w", err)
 	}
+	priorArt := r.priorArt(ctx, investigation, found)
 	return r.save(ctx, investigation, func(s *v1alpha1.InvestigationStatus) {
+		s.PriorArt = priorArt
 		report.Summarize(s, found.result)
 		s.Evidence, s.Plan, s.Proposals, s.Recovery = investigation.Name, plan, proposals, nil
 		s.FinishedAt, s.ObservedGeneration = r.now(), investigation.Generation

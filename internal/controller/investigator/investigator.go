@@ -23,33 +23,42 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/log"
+	ctrlmanager "sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"inquest.dev/inquest/api/v1alpha1"
 	"inquest.dev/inquest/internal/admission"
+	"inquest.dev/inquest/internal/archive"
 	"inquest.dev/inquest/internal/clip"
 	"inquest.dev/inquest/internal/controller/status"
 	"inquest.dev/inquest/internal/diagnose"
 	"inquest.dev/inquest/internal/evidence"
+	"inquest.dev/inquest/internal/remedy"
 )
 
 const workers = 4
 
-// Investigator holds what its two reconcilers share. They have separate queues, so that watching
+// Investigator holds what its reconcilers share. They have separate queues, so that watching
 // old incidents never holds up a new one.
 type Investigator struct {
 	// Client reads from the API server, and Cache from the informers.
 	Client client.Client
 	Cache  client.Reader
 	Source evidence.Source
+	World  remedy.World
 	Events events.EventRecorder
 	Clock  clock.PassiveClock
 	// Hold is how long the recovery checks must pass. Timeout is how long after a change they may fail.
 	Hold, Timeout time.Duration
+	// Checks are the PromQL checks that an Investigation may name.
+	Checks map[string]string
+	// Archive is nil when there is none.
+	Archive   *archive.Archive
+	Retention Retention
 }
 
-// SetupWithManager has the manager run both reconcilers.
+// SetupWithManager has the manager run the reconcilers, and the removal of old records.
 func (r *Investigator) SetupWithManager(manager ctrl.Manager) error {
 	options := controller.Options{MaxConcurrentReconciles: workers, ReconciliationTimeout: 5 * time.Minute}
 	// The follow-up paces itself, and must not be woken by its own writes.
@@ -66,6 +75,10 @@ func (r *Investigator) SetupWithManager(manager ctrl.Manager) error {
 		ctrl.NewControllerManagedBy(manager).Named("follow-up").WithOptions(options).
 			For(&v1alpha1.Investigation{}, wake).Owns(&v1alpha1.RemediationPlan{}).
 			Complete(r.reconciler(needsFollowUp, r.followUp)),
+		ctrl.NewControllerManagedBy(manager).Named("archive").
+			For(&v1alpha1.Investigation{}).
+			Complete(r.reconciler(r.needsArchiving, r.archive)),
+		manager.Add(ctrlmanager.RunnableFunc(r.sweepUntilDone)),
 	)
 }
 

@@ -24,7 +24,10 @@ func (r *Investigator) propose(ctx context.Context, investigation *v1alpha1.Inve
 	if len(proposal.Steps) == 0 {
 		return "", number, nil
 	}
-	spec := v1alpha1.RemediationPlanSpec{Investigation: investigation.Name, Summary: clip.Text(proposal.Summary, 512), Steps: proposal.Steps}
+	spec := v1alpha1.RemediationPlanSpec{
+		Investigation: investigation.Name, Summary: clip.Text(proposal.Summary, 512),
+		Undoes: proposal.Undoes, Steps: proposal.Steps,
+	}
 	for {
 		number++
 		name := investigation.Name
@@ -74,15 +77,6 @@ func (r *Investigator) currentPlan(ctx context.Context, investigation *v1alpha1.
 	return &plan, nil
 }
 
-// allPlans returns the Investigation's plans, oldest first.
-func (r *Investigator) allPlans(ctx context.Context, investigation *v1alpha1.Investigation) ([]v1alpha1.RemediationPlan, error) {
-	var list v1alpha1.RemediationPlanList
-	err := r.Client.List(ctx, &list, client.InNamespace(investigation.Namespace))
-	plans := slices.DeleteFunc(list.Items, func(plan v1alpha1.RemediationPlan) bool { return !metav1.IsControlledBy(&plan, investigation) })
-	slices.SortStableFunc(plans, func(a, b v1alpha1.RemediationPlan) int { return a.CreationTimestamp.Compare(b.CreationTimestamp.Time) })
-	return plans, err
-}
-
 func awaitApproval(investigation *v1alpha1.Investigation) {
 	setCondition(investigation, v1alpha1.ConditionRemediated, metav1.ConditionFalse, v1alpha1.ReasonAwaitingApproval,
 		"RemediationPlan "+investigation.Status.Plan+" waits for an Approval.")
@@ -101,6 +95,8 @@ func reflectPlan(investigation *v1alpha1.Investigation, plan *v1alpha1.Remediati
 	applied := meta.FindStatusCondition(plan.Status.Conditions, v1alpha1.ConditionApplied)
 	approvable := meta.FindStatusCondition(plan.Status.Conditions, v1alpha1.ConditionApprovable)
 	switch {
+	case applied != nil && applied.Status == metav1.ConditionTrue && plan.Spec.Undoes != "":
+		setCondition(investigation, v1alpha1.ConditionRemediated, metav1.ConditionFalse, v1alpha1.ReasonUndone, applied.Message)
 	case applied != nil:
 		setCondition(investigation, v1alpha1.ConditionRemediated, applied.Status, applied.Reason, applied.Message)
 	case approvable != nil && approvable.Status == metav1.ConditionFalse:

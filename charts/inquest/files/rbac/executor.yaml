@@ -23,6 +23,25 @@ rules:
   - apiGroups: [apps]
     resources: [controllerrevisions, replicasets]
     verbs: [list]
+  - apiGroups: [""]
+    resources: [nodes, services]
+    verbs: [get]
+  - apiGroups: [autoscaling]
+    resources: [horizontalpodautoscalers]
+    verbs: [get]
+  - apiGroups: [argoproj.io]
+    resources: [applications]
+    verbs: [get]
+  - apiGroups: [kustomize.toolkit.fluxcd.io]
+    resources: [kustomizations]
+    verbs: [get]
+  - apiGroups: [helm.toolkit.fluxcd.io]
+    resources: [helmreleases]
+    verbs: [get]
+  # To see whether a change left a Service with nothing behind it.
+  - apiGroups: [discovery.k8s.io]
+    resources: [endpointslices]
+    verbs: [list]
 ---
 # A namespace opts in to changes with a RoleBinding of this role to the executor.
 apiVersion: rbac.authorization.k8s.io/v1
@@ -32,6 +51,38 @@ metadata:
 rules:
   - apiGroups: [apps]
     resources: [daemonsets, deployments, statefulsets]
+    verbs: [patch]
+  - apiGroups: [""]
+    resources: [services]
+    verbs: [patch]
+  - apiGroups: [autoscaling]
+    resources: [horizontalpodautoscalers]
+    verbs: [patch]
+---
+# Bound where Applications or Flux objects live, to let approved steps sync them.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: inquest-executor-gitops
+rules:
+  - apiGroups: [argoproj.io]
+    resources: [applications]
+    verbs: [patch]
+  - apiGroups: [kustomize.toolkit.fluxcd.io]
+    resources: [kustomizations]
+    verbs: [patch]
+  - apiGroups: [helm.toolkit.fluxcd.io]
+    resources: [helmreleases]
+    verbs: [patch]
+---
+# Bound across the cluster, to let approved steps uncordon Nodes.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: inquest-executor-nodes
+rules:
+  - apiGroups: [""]
+    resources: [nodes]
     verbs: [patch]
 ---
 # Bound in the operator's namespace only.

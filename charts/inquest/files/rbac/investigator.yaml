@@ -5,7 +5,7 @@ metadata:
 rules:
   - apiGroups: [inquest.dev]
     resources: [investigations]
-    verbs: [get, list, watch]
+    verbs: [get, list, watch, delete]
   - apiGroups: [inquest.dev]
     resources: [investigations/status]
     verbs: [update]
@@ -17,7 +17,7 @@ rules:
     verbs: [get, list, watch, create, delete]
   - apiGroups: [inquest.dev]
     resources: [postmortems]
-    verbs: [get, create]
+    verbs: [get, list, create, update, delete]
   - apiGroups: [events.k8s.io]
     resources: [events]
     verbs: [create, patch]

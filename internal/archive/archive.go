@@ -1,0 +1,111 @@
+// Package archive gathers an incident's artifacts, and keeps them in S3-compatible storage.
+package archive
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"net/url"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/minio/minio-go/v7"
+	"github.com/minio/minio-go/v7/pkg/credentials"
+	"github.com/minio/minio-go/v7/pkg/s3utils"
+
+	"inquest.dev/inquest/internal/egress"
+)
+
+// Settings say where the archive is. With no URL there is none.
+type Settings struct {
+	URL    string `json:"url,omitempty"`
+	Bucket string `json:"bucket,omitempty"`
+	// Prefix goes before every key.
+	Prefix string `json:"prefix,omitempty"`
+	// Region is us-east-1 when left out.
+	Region string `json:"region,omitempty"`
+
+	AccessKey    string `json:"-"`
+	SecretKey    string `json:"-"`
+	SessionToken string `json:"-"`
+}
+
+// ApplyEnv takes the credential, which has no place in a file.
+func (s *Settings) ApplyEnv(getenv func(string) string) {
+	for name, setting := range map[string]*string{"AWS_ACCESS_KEY_ID": &s.AccessKey, "AWS_SECRET_ACCESS_KEY": &s.SecretKey, "AWS_SESSION_TOKEN": &s.SessionToken} {
+		*setting = strings.TrimSpace(getenv(name))
+	}
+}
+
+// Validate names the first bad key.
+func (s *Settings) Validate(rules egress.Settings) error {
+	if s.URL == "" && s.Bucket == "" {
+		return nil
+	}
+	if err := rules.CheckConfigured(s.URL); err != nil {
+		return fmt.Errorf("url: %w", err)
+	}
+	if address, _ := url.Parse(s.URL); strings.Trim(address.Path, "/") != "" {
+		return errors.New("url: must have no path; name the bucket in archive.bucket")
+	}
+	if err := s3utils.CheckValidBucketName(s.Bucket); err != nil {
+		return fmt.Errorf("bucket: %w", err)
+	}
+	return nil
+}
+
+// Archive is a bucket. It is safe for concurrent use.
+type Archive struct {
+	settings Settings
+	client   *minio.Client
+}
+
+// New makes no call. It returns nil when the settings name no archive.
+func New(settings Settings, rules egress.Settings) (*Archive, error) {
+	if settings.URL == "" {
+		return nil, nil
+	}
+	out, err := egress.New(rules, egress.Network{})
+	if err != nil {
+		return nil, err
+	}
+	guarded, err := out.Configured(settings.URL, egress.Limits{Bytes: 1 << 20, Time: time.Minute})
+	if err != nil {
+		return nil, err
+	}
+	address, _ := url.Parse(settings.URL) // Configured has parsed it.
+	client, err := minio.New(address.Host, &minio.Options{
+		Secure: address.Scheme == "https", Region: cmp.Or(settings.Region, "us-east-1"), Transport: guarded.Transport, MaxRetries: 2,
+		Creds: credentials.NewStaticV4(settings.AccessKey, settings.SecretKey, settings.SessionToken),
+		// The bucket goes in the path, because only the configured host may be reached.
+		BucketLookup: minio.BucketLookupPath,
+	})
+	if err != nil {
+		return nil, err
+	}
+	client.SetS3EnableDualstack(false)
+	return &Archive{settings, client}, nil
+}
+
+// Put stores an incident's files, and returns their folder. The UID keeps a later Investigation of
+// the same name from overwriting them.
+func (a *Archive) Put(ctx context.Context, namespace, name, uid string, files map[string][]byte) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, time.Minute)
+	defer cancel()
+	folder := strings.TrimPrefix(path.Join(a.settings.Prefix, namespace, url.PathEscape(fmt.Sprintf("%s-%.8s", name, uid))), "/")
+	for _, file := range slices.Sorted(maps.Keys(files)) {
+		options := minio.PutObjectOptions{ContentType: "application/json", DisableMultipart: true, SendContentMd5: true}
+		if path.Ext(file) == ".md" {
+			options.ContentType = "text/markdown; charset=utf-8"
+		}
+		if _, err := a.client.PutObject(ctx, a.settings.Bucket, folder+"/"+file, bytes.NewReader(files[file]), int64(len(files[file])), options); err != nil {
+			return "", fmt.Errorf("storing %s in the archive: %w", file, egress.WithoutURL(err))
+		}
+	}
+	return "s3://" + a.settings.Bucket + "/" + folder, nil
+}

@@ -1,0 +1,92 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/tools/clientcmd"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"inquest.dev/inquest/api/v1alpha1"
+	"inquest.dev/inquest/internal/archive"
+	"inquest.dev/inquest/internal/report"
+)
+
+func newArtifacts() *cobra.Command {
+	rules, overrides := clientcmd.NewDefaultClientConfigLoadingRules(), &clientcmd.ConfigOverrides{}
+	var root string
+	command := &cobra.Command{
+		Use:   "artifacts INVESTIGATION [FILE]",
+		Short: "Save an incident's diagnosis, summary, plan and postmortem, or print one of them",
+		Example: `  inquest artifacts -n shop checkout-500s
+  inquest artifacts -n shop checkout-500s postmortem.md`,
+		Args: cobra.RangeArgs(1, 2),
+		RunE: func(command *cobra.Command, args []string) error {
+			files, err := fetchArtifacts(command.Context(), clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, overrides), args[0])
+			if err != nil {
+				return err
+			}
+			names := slices.Sorted(maps.Keys(files))
+			if len(args) == 2 {
+				if files[args[1]] == nil {
+					return fmt.Errorf("%s has no %s; it has %s", args[0], args[1], strings.Join(names, ", "))
+				}
+				_, err := command.OutOrStdout().Write(files[args[1]])
+				return err
+			}
+			folder := filepath.Join(root, "outputs", "incidents", args[0])
+			err = os.MkdirAll(folder, 0o750)
+			for _, name := range names {
+				if path := filepath.Join(folder, name); err == nil {
+					if err = os.WriteFile(path, files[name], 0o600); err == nil {
+						_, err = fmt.Fprintln(command.OutOrStdout(), path)
+					}
+				}
+			}
+			return err
+		},
+	}
+	flags := command.Flags()
+	flags.StringVarP(&overrides.Context.Namespace, "namespace", "n", "", "the namespace (default: the kubeconfig's)")
+	flags.StringVar(&rules.ExplicitPath, "kubeconfig", "", "the kubeconfig file (default: as kubectl finds it)")
+	flags.StringVar(&overrides.CurrentContext, "context", "", "the kubeconfig's context to use")
+	flags.StringVar(&root, "dir", ".", "the folder under which outputs/incidents/INVESTIGATION is made")
+	return command
+}
+
+// fetchArtifacts reads with the caller's rights. Of a removed Investigation, the Postmortem is left.
+func fetchArtifacts(ctx context.Context, kubeconfig clientcmd.ClientConfig, name string) (map[string][]byte, error) {
+	cluster, err := kubeconfig.ClientConfig()
+	if err != nil {
+		return nil, fmt.Errorf("finding the cluster; give --kubeconfig: %w", err)
+	}
+	namespace, _, err := kubeconfig.Namespace()
+	scheme := runtime.NewScheme()
+	if err := errors.Join(err, v1alpha1.AddToScheme(scheme)); err != nil {
+		return nil, err
+	}
+	reader, err := client.New(cluster, client.Options{Scheme: scheme})
+	if err != nil {
+		return nil, err
+	}
+	var investigation v1alpha1.Investigation
+	var postmortem v1alpha1.Postmortem
+	key := client.ObjectKey{Namespace: namespace, Name: name}
+	switch err := reader.Get(ctx, key, &investigation); {
+	case err == nil:
+		return archive.Artifacts(ctx, reader, &investigation)
+	case apierrors.IsNotFound(err) && reader.Get(ctx, key, &postmortem) == nil:
+		return report.Incident{Postmortem: &postmortem}.Artifacts()
+	default:
+		return nil, fmt.Errorf("in the namespace %s: %w", namespace, err)
+	}
+}

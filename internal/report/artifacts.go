@@ -1,0 +1,73 @@
+package report
+
+import (
+	"encoding/json"
+	"errors"
+	"strconv"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"inquest.dev/inquest/api/v1alpha1"
+	"inquest.dev/inquest/internal/redact"
+)
+
+// Incident is all that is stored about one incident. Any part may be missing.
+type Incident struct {
+	Investigation *v1alpha1.Investigation
+	Record        *Record
+	// Plans come oldest first.
+	Plans      []v1alpha1.RemediationPlan
+	Postmortem *v1alpha1.Postmortem
+}
+
+// Artifacts renders the parts that there are as files, by name.
+func (i Incident) Artifacts() (map[string][]byte, error) {
+	documents := map[string]any{}
+	files := map[string][]byte{}
+	if i.Investigation != nil {
+		documents["investigation.json"] = portable(i.Investigation, "Investigation")
+		files["summary.md"] = i.summary()
+	}
+	if i.Record != nil {
+		documents["diagnosis.json"], documents["evidence.json"] = i.Record.Diagnosis, i.Record.Items
+	}
+	for n := range i.Plans {
+		name := "remediation-plan.json"
+		if n < len(i.Plans)-1 {
+			name = "remediation-plan-" + strconv.Itoa(n+1) + ".json"
+		}
+		documents[name] = portable(&i.Plans[n], "RemediationPlan")
+	}
+	if i.Postmortem != nil {
+		documents["postmortem.json"] = portable(i.Postmortem, "Postmortem")
+		files["postmortem.md"] = postmortemPage(&i.Postmortem.Spec)
+	}
+	var failure error
+	for name, document := range documents {
+		data, err := json.MarshalIndent(document, "", "  ")
+		files[name], failure = append(data, '\n'), errors.Join(failure, err)
+	}
+	return files, failure
+}
+
+// portable is a copy that names its kind and version, without what only the API server needs.
+func portable(object runtime.Object, kind string) runtime.Object {
+	object = object.DeepCopyObject()
+	object.GetObjectKind().SetGroupVersionKind(v1alpha1.GroupVersion.WithKind(kind))
+	if metadata, ok := object.(metav1.Object); ok {
+		metadata.SetManagedFields(nil)
+		metadata.SetAnnotations(nil)
+	}
+	if investigation, ok := object.(*v1alpha1.Investigation); ok {
+		// People type these, and may paste a secret. Everything else was redacted before it was stored.
+		spec := &investigation.Spec
+		spec.Title = redact.Text(spec.Title)
+		for _, texts := range [][]string{spec.Symptoms, spec.DiagnosticTargets.HealthCheckURLs} {
+			for n := range texts {
+				texts[n] = redact.Text(texts[n])
+			}
+		}
+	}
+	return object
+}
