@@ -1,4 +1,4 @@
-package gateway
+package webhook
 
 import (
 	"context"
@@ -20,7 +20,7 @@ var ownedKinds = map[string]schema.GroupVersion{
 }
 
 // workloadOf follows owners to the top, so that the alerts of all of a workload's pods meet.
-func (g *Gateway) workloadOf(ctx context.Context, namespace string, target v1alpha1.LocalReference) (v1alpha1.LocalReference, error) {
+func (g *Intake) workloadOf(ctx context.Context, namespace string, target v1alpha1.LocalReference) (v1alpha1.LocalReference, error) {
 	// The bound keeps a cycle of owners from looping.
 	for range len(ownedKinds) {
 		owner, err := g.ownerOf(ctx, namespace, target)
@@ -36,7 +36,7 @@ func (g *Gateway) workloadOf(ctx context.Context, namespace string, target v1alp
 	return target, nil
 }
 
-func (g *Gateway) ownerOf(ctx context.Context, namespace string, ref v1alpha1.LocalReference) (*v1alpha1.LocalReference, error) {
+func (g *Intake) ownerOf(ctx context.Context, namespace string, ref v1alpha1.LocalReference) (*v1alpha1.LocalReference, error) {
 	version, owned := ownedKinds[ref.Kind]
 	if !owned {
 		return nil, nil

@@ -1,4 +1,4 @@
-package gateway
+package webhook
 
 import (
 	"context"
@@ -20,7 +20,7 @@ import (
 var contention = wait.Backoff{Steps: 10, Duration: 5 * time.Millisecond, Factor: 1.6, Jitter: 1}
 
 // take stores an alert. It returns the Investigation that holds it, or nil if the alert calls for none.
-func (g *Gateway) take(ctx context.Context, a alert.Alert) (*v1alpha1.Investigation, error) {
+func (g *Intake) take(ctx context.Context, a alert.Alert) (*v1alpha1.Investigation, error) {
 	if a.Severity() == v1alpha1.SeverityInfo {
 		return nil, nil
 	}
@@ -46,7 +46,7 @@ func (g *Gateway) take(ctx context.Context, a alert.Alert) (*v1alpha1.Investigat
 	return investigation, err
 }
 
-func (g *Gateway) store(ctx context.Context, about topic, record v1alpha1.Alert) (*v1alpha1.Investigation, error) {
+func (g *Intake) store(ctx context.Context, about topic, record v1alpha1.Alert) (*v1alpha1.Investigation, error) {
 	var investigation *v1alpha1.Investigation
 	raced := func(err error) bool { return apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) }
 	err := retry.OnError(contention, raced, func() error {
