@@ -80,4 +80,28 @@ type Task struct {
 	// +kubebuilder:validation:MaxLength=8192
 	// +optional
 	Metadata string `json:"metadata,omitempty"`
+
+	// batch is set on a task that was sent with others.
+	// +optional
+	Batch *Batch `json:"batch,omitempty"`
+}
+
+// LabelFront, on an Investigation that a program asked the gateway for, is tasks, a2a or mcp.
+const LabelFront = "inquest.dev/front"
+
+// Batch ties a task to those that were sent with it. Any gateway can carry the batch on from these fields.
+type Batch struct {
+	// id is the same for all tasks of the batch.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=64
+	ID string `json:"id"`
+
+	// after is the UID of the Investigation that must end first. Until then the policy is manual.
+	// +kubebuilder:validation:MaxLength=64
+	// +optional
+	After string `json:"after,omitempty"`
+
+	// continueOnError keeps this task from being cancelled when another of the batch fails.
+	// +optional
+	ContinueOnError bool `json:"continueOnError,omitempty"`
 }

@@ -37,3 +37,12 @@ rules:
   - apiGroups: [inquest.dev]
     resources: [approvals]
     verbs: [create, delete]
+---
+# For Prometheus' ServiceAccount, with a ClusterRoleBinding.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: inquest-metrics-reader
+rules:
+  - nonResourceURLs: [/metrics]
+    verbs: [get]

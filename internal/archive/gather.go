@@ -22,22 +22,28 @@ func PlansOf(ctx context.Context, reader client.Reader, investigation *v1alpha1.
 
 // Artifacts reads all that belongs to an Investigation, and renders it as files by name.
 func Artifacts(ctx context.Context, reader client.Reader, investigation *v1alpha1.Investigation) (map[string][]byte, error) {
+	incident, err := Gather(ctx, reader, investigation)
+	if err != nil {
+		return nil, err
+	}
+	return incident.Artifacts()
+}
+
+// Gather reads all that belongs to an Investigation.
+func Gather(ctx context.Context, reader client.Reader, investigation *v1alpha1.Investigation) (report.Incident, error) {
 	incident := report.Incident{Investigation: investigation}
 	var err error
 	if incident.Plans, err = PlansOf(ctx, reader, investigation); err != nil {
-		return nil, err
+		return incident, err
 	}
 	if incident.Postmortem, err = named[v1alpha1.Postmortem](ctx, reader, investigation.Namespace, investigation.Status.Postmortem); err != nil {
-		return nil, err
+		return incident, err
 	}
 	stored, err := named[v1alpha1.Evidence](ctx, reader, investigation.Namespace, investigation.Status.Evidence)
 	if stored != nil {
 		incident.Record, err = report.Unpack(&stored.Spec)
 	}
-	if err != nil {
-		return nil, err
-	}
-	return incident.Artifacts()
+	return incident, err
 }
 
 // named returns nil when the name is empty, or its object is gone.

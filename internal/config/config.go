@@ -37,6 +37,7 @@ type Config struct {
 	Recovery          Recovery         `json:"recovery"`
 	Retention         Retention        `json:"retention"`
 	Archive           archive.Settings `json:"archive"`
+	Service           Service          `json:"service"`
 
 	// WebhookToken comes from INQUEST_WEBHOOK_TOKEN alone, to keep it out of ConfigMaps.
 	WebhookToken string `json:"-"`
@@ -90,6 +91,7 @@ func (l *LogLevel) UnmarshalJSON(data []byte) error {
 func Load(path string) (*Config, error) {
 	config := &Config{
 		Addr:     DefaultAddr,
+		Service:  DefaultService(),
 		Recovery: Recovery{Hold: Duration{time.Minute}, Timeout: Duration{10 * time.Minute}},
 		Retention: Retention{
 			Investigations: Duration{7 * 24 * time.Hour}, MaxInvestigations: 1000,
@@ -109,6 +111,9 @@ func Load(path string) (*Config, error) {
 	config.WebhookToken = strings.TrimSpace(os.Getenv("INQUEST_WEBHOOK_TOKEN"))
 	config.ApplyEnv(os.Getenv)
 	config.Archive.ApplyEnv(os.Getenv)
+	if err := config.applyServiceEnv(os.Getenv); err != nil {
+		return nil, fmt.Errorf("bad setting %w", err)
+	}
 	if err := config.validate(); err != nil {
 		return nil, fmt.Errorf("bad setting %w", err)
 	}
@@ -152,6 +157,9 @@ func describe(t reflect.Type) string {
 func (c *Config) validate() error {
 	if _, _, err := net.SplitHostPort(c.Addr); err != nil {
 		return fmt.Errorf("addr: %w", err)
+	}
+	if err := c.Service.validate(); err != nil {
+		return fmt.Errorf("service.%w", err)
 	}
 	if err := c.Executor.Validate(); err != nil {
 		return fmt.Errorf("executor.%w", err)

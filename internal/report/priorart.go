@@ -58,14 +58,7 @@ func PriorArt(investigation *v1alpha1.Investigation, result *diagnose.Result, ea
 
 // wordsOf leaves out words with digits: pod names, times and counts differ between incidents that are alike.
 func wordsOf(title string, cause *v1alpha1.Hypothesis) []string {
-	texts := []string{title}
-	if cause != nil {
-		texts = append(texts, cause.Cause, cause.Subject.Name, cause.Summary)
-		for _, citation := range cause.Citations {
-			texts = append(texts, citation.Quote)
-		}
-	}
-	words := strings.FieldsFunc(strings.ToLower(strings.Join(texts, " ")), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	words := searchWords(title + " " + strings.Join(textsOf(cause), " "))
 	return slices.DeleteFunc(words, func(word string) bool { return strings.ContainsFunc(word, unicode.IsDigit) })
 }
 

@@ -138,6 +138,54 @@ spec:
                 x-kubernetes-list-map-keys:
                 - fingerprint
                 x-kubernetes-list-type: map
+              cancelled:
+                description: cancelled stops the diagnosis, which then fails as Cancelled.
+                  It does nothing to one that has ended.
+                type: boolean
+              constraints:
+                description: constraints narrow what the operator allows this Investigation.
+                properties:
+                  allowedPaths:
+                    description: allowedPaths are the only files and folders of the
+                      sandbox's scratch folder that tools may open.
+                    items:
+                      maxLength: 256
+                      type: string
+                    maxItems: 32
+                    type: array
+                    x-kubernetes-list-type: set
+                  forbiddenOperations:
+                    description: forbiddenOperations are names of tools, names of
+                      a plan's operations, or text that no shell command may hold.
+                    items:
+                      maxLength: 256
+                      type: string
+                    maxItems: 32
+                    type: array
+                    x-kubernetes-list-type: set
+                  maxSteps:
+                    description: maxSteps is how many turns the model may take.
+                    format: int32
+                    maximum: 1000
+                    minimum: 1
+                    type: integer
+                  timeoutSeconds:
+                    description: timeoutSeconds is how long the diagnosis may take
+                      once it runs. Past that it fails as TimedOut.
+                    format: int32
+                    maximum: 86400
+                    minimum: 1
+                    type: integer
+                  tools:
+                    description: tools are the only tools that the model may call,
+                      besides those that end its run.
+                    items:
+                      maxLength: 64
+                      type: string
+                    maxItems: 64
+                    type: array
+                    x-kubernetes-list-type: set
+                type: object
               diagnosticTargets:
                 description: |-
                   diagnosticTargets name more things to read. Each must belong to a namespace in scope,
@@ -214,6 +262,30 @@ spec:
                 maxItems: 16
                 type: array
                 x-kubernetes-list-type: atomic
+              policy:
+                default: full
+                description: |-
+                  policy is full (the rules, then the model if there is one), rules (no model), or manual:
+                  the Investigation stays started until a person sets another.
+                enum:
+                - full
+                - rules
+                - manual
+                type: string
+              priority:
+                description: priority orders the queue. When left out, it follows
+                  the severity.
+                enum:
+                - low
+                - normal
+                - high
+                - critical
+                type: string
+              question:
+                description: question is a free question. A model answers it; with
+                  none, it gets the rules' diagnosis.
+                maxLength: 16384
+                type: string
               recoveryChecks:
                 description: |-
                   recoveryChecks name PromQL checks, from the operator's setting recovery.checks, that must pass
@@ -278,6 +350,59 @@ spec:
                 required:
                 - kind
                 - name
+                type: object
+              task:
+                description: task is set by the gateway on an Investigation that came
+                  through the task API or A2A.
+                properties:
+                  batch:
+                    description: batch is set on a task that was sent with others.
+                    properties:
+                      after:
+                        description: after is the UID of the Investigation that must
+                          end first. Until then the policy is manual.
+                        maxLength: 64
+                        type: string
+                      continueOnError:
+                        description: continueOnError keeps this task from being cancelled
+                          when another of the batch fails.
+                        type: boolean
+                      id:
+                        description: id is the same for all tasks of the batch.
+                        maxLength: 64
+                        minLength: 1
+                        type: string
+                    required:
+                    - id
+                    type: object
+                  environment:
+                    additionalProperties:
+                      description: LabelValue is the value of an alert's label. Unlike
+                        a Kubernetes label's, it is free text.
+                      maxLength: 256
+                      type: string
+                    description: environment holds variables for the sandbox's commands,
+                      redacted.
+                    maxProperties: 32
+                    type: object
+                  id:
+                    description: id is the caller's name for the task. It may be any
+                      text.
+                    maxLength: 1024
+                    minLength: 1
+                    type: string
+                  metadata:
+                    description: metadata is the caller's own JSON object, redacted.
+                      Inquest only gives it back.
+                    maxLength: 8192
+                    type: string
+                  workingDirectory:
+                    description: workingDirectory is where the sandbox's commands
+                      start, within the scratch folder.
+                    maxLength: 256
+                    type: string
+                required:
+                - id
                 type: object
               title:
                 description: title says in one line what is wrong.
@@ -384,6 +509,12 @@ spec:
               finishedAt:
                 description: finishedAt is when the diagnosis ended.
                 format: date-time
+                type: string
+              foundBy:
+                description: foundBy says whether the rules or a model gave the result.
+                enum:
+                - rules
+                - model
                 type: string
               gaps:
                 description: gaps say what could not be read, and why.
@@ -560,6 +691,47 @@ spec:
                 maxItems: 5
                 type: array
                 x-kubernetes-list-type: atomic
+              model:
+                description: model shows the model's progress and cost, if one ran.
+                properties:
+                  inputTokens:
+                    description: inputTokens counts what was sent, subagents included.
+                    format: int64
+                    minimum: 0
+                    type: integer
+                  maxSteps:
+                    description: maxSteps is how many turns it may take.
+                    format: int32
+                    minimum: 0
+                    type: integer
+                  name:
+                    description: name is the model's.
+                    maxLength: 253
+                    type: string
+                  outputTokens:
+                    description: outputTokens counts what came back, subagents included.
+                    format: int64
+                    minimum: 0
+                    type: integer
+                  progress:
+                    description: progress is what the model last said that it is doing.
+                    maxLength: 256
+                    type: string
+                  steps:
+                    description: steps counts the model's turns.
+                    format: int32
+                    minimum: 0
+                    type: integer
+                  toolCalls:
+                    additionalProperties:
+                      format: int32
+                      type: integer
+                    description: toolCalls counts the calls of each tool.
+                    maxProperties: 32
+                    type: object
+                required:
+                - name
+                type: object
               observedGeneration:
                 description: observedGeneration is the generation of the spec that
                   the diagnosis was made from.

@@ -1,0 +1,96 @@
+package incidents
+
+import (
+	"context"
+	"net/http"
+
+	authenticationv1 "k8s.io/api/authentication/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"inquest.dev/inquest/api/v1alpha1"
+	"inquest.dev/inquest/internal/approval"
+	"inquest.dev/inquest/internal/redact"
+)
+
+// Plan reads an Investigation's present plan. It is nil when there is none.
+func (d *Desk) Plan(ctx context.Context, investigation *v1alpha1.Investigation) (*v1alpha1.RemediationPlan, error) {
+	if investigation.Status.Plan == "" {
+		return nil, nil
+	}
+	var plan v1alpha1.RemediationPlan
+	err := d.Client.Get(ctx, client.ObjectKey{Namespace: investigation.Namespace, Name: investigation.Status.Plan}, &plan)
+	if err != nil || !metav1.IsControlledBy(&plan, investigation) {
+		return nil, client.IgnoreNotFound(err)
+	}
+	return &plan, nil
+}
+
+// Previewed reports whether the executor has had its say on a plan.
+func Previewed(plan *v1alpha1.RemediationPlan) bool { return len(plan.Status.Conditions) > 0 }
+
+// Preview waits for the diagnosis and the executor's preview, and returns the plan. Having none is a NotFound.
+func (d *Desk) Preview(ctx context.Context, investigation *v1alpha1.Investigation) (*v1alpha1.RemediationPlan, error) {
+	var plan *v1alpha1.RemediationPlan
+	err := Poll(ctx, func() (done bool, err error) {
+		if err := d.Refresh(ctx, investigation); err != nil || !investigation.Status.Phase.Final() {
+			return false, err
+		}
+		plan, err = d.Plan(ctx, investigation)
+		return plan == nil || Previewed(plan), err
+	})
+	if err == nil && plan == nil {
+		return nil, refusal(http.StatusNotFound, metav1.StatusReasonNotFound, "%s has no plan. %s", investigation.Name, investigation.Status.Summary)
+	}
+	return plan, err
+}
+
+// Consent is what a person says in approving a plan. The API server and the executor judge it.
+type Consent struct {
+	// Digest is that of the preview which the person read.
+	Digest          string
+	Steps           []string
+	Acknowledgement string
+	// Apply makes the change. Without it the Approval is a dry run.
+	Apply       bool
+	UndoIfWorse bool
+	Reason      string
+}
+
+// Approve creates an Approval in the caller's name.
+func (d *Desk) Approve(ctx context.Context, plan *v1alpha1.RemediationPlan, consent Consent) (*v1alpha1.Approval, error) {
+	return d.decide(ctx, plan, v1alpha1.ApprovalSpec{
+		Decision: v1alpha1.DecisionApprove, PlanDigest: consent.Digest, Steps: consent.Steps, Acknowledgement: consent.Acknowledgement,
+		DryRun: new(!consent.Apply), UndoIfWorse: consent.UndoIfWorse, Reason: consent.Reason,
+	})
+}
+
+// Reject voids a plan, in the caller's name.
+func (d *Desk) Reject(ctx context.Context, plan *v1alpha1.RemediationPlan, reason string) (*v1alpha1.Approval, error) {
+	return d.decide(ctx, plan, v1alpha1.ApprovalSpec{Decision: v1alpha1.DecisionReject, Reason: reason})
+}
+
+func (d *Desk) decide(ctx context.Context, plan *v1alpha1.RemediationPlan, spec v1alpha1.ApprovalSpec) (*v1alpha1.Approval, error) {
+	var self authenticationv1.SelfSubjectReview
+	if err := d.Client.Create(ctx, &self); err != nil {
+		return nil, err
+	}
+	spec.Plan, spec.Approver, spec.Reason = plan.Name, self.Status.UserInfo.Username, redact.Text(spec.Reason)
+	prefix := plan.Name + "-"
+	if len(prefix) > 58 {
+		prefix = "approval-"
+	}
+	decision := &v1alpha1.Approval{ObjectMeta: metav1.ObjectMeta{Namespace: plan.Namespace, GenerateName: prefix}, Spec: spec}
+	if err := d.Client.Create(ctx, decision); err != nil {
+		return nil, err
+	}
+	return decision, nil
+}
+
+// Settle keeps an Approval up to date until the executor has finished with it. That may take a second approver, or a merge.
+func (d *Desk) Settle(ctx context.Context, decision *v1alpha1.Approval) error {
+	return Poll(ctx, func() (bool, error) {
+		err := d.Client.Get(ctx, client.ObjectKeyFromObject(decision), decision)
+		return approval.Spent(decision), err
+	})
+}

@@ -1,0 +1,91 @@
+package incidents
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"inquest.dev/inquest/api/v1alpha1"
+	"inquest.dev/inquest/internal/archive"
+	"inquest.dev/inquest/internal/report"
+)
+
+// Incident reads what belongs to an Investigation, without the parts that the caller may not read.
+// Its Artifacts method renders the files.
+func (d *Desk) Incident(ctx context.Context, investigation *v1alpha1.Investigation) (report.Incident, error) {
+	return archive.Gather(ctx, permitted{d.Client}, investigation)
+}
+
+// permitted reads as if what is forbidden were not there.
+type permitted struct{ client.Reader }
+
+func (p permitted) Get(ctx context.Context, key client.ObjectKey, object client.Object, options ...client.GetOption) error {
+	err := p.Reader.Get(ctx, key, object, options...)
+	if apierrors.IsForbidden(err) {
+		return apierrors.NewNotFound(v1alpha1.GroupVersion.WithResource("").GroupResource(), key.Name)
+	}
+	return err
+}
+
+func (p permitted) List(ctx context.Context, list client.ObjectList, options ...client.ListOption) error {
+	if err := p.Reader.List(ctx, list, options...); !apierrors.IsForbidden(err) {
+		return err
+	}
+	return nil
+}
+
+// RequestPostmortem has the investigator write the Postmortem when the diagnosis has ended, if there is none.
+func (d *Desk) RequestPostmortem(ctx context.Context, investigation *v1alpha1.Investigation) error {
+	return d.Edit(ctx, investigation, func(latest *v1alpha1.Investigation) bool {
+		if latest.Status.Postmortem != "" || latest.Spec.WritePostmortem || Recovered(latest) {
+			return false
+		}
+		latest.Spec.WritePostmortem = true
+		return true
+	})
+}
+
+// WritePostmortem requests an Investigation's Postmortem, and waits for it.
+func (d *Desk) WritePostmortem(ctx context.Context, investigation *v1alpha1.Investigation) (*v1alpha1.Postmortem, error) {
+	if err := d.RequestPostmortem(ctx, investigation); err != nil {
+		return nil, err
+	}
+	if err := d.Watch(ctx, investigation, func() (bool, error) { return investigation.Status.Postmortem != "", nil }); err != nil {
+		return nil, err
+	}
+	return d.Postmortem(ctx, investigation.Namespace, investigation.Status.Postmortem)
+}
+
+// Postmortem reads a Postmortem. The namespace may be left out, as for Get.
+func (d *Desk) Postmortem(ctx context.Context, namespace, name string) (*v1alpha1.Postmortem, error) {
+	return find[v1alpha1.Postmortem](ctx, d, "Postmortem", namespace, name)
+}
+
+// Recovered reports whether an incident's recovery was verified.
+func Recovered(investigation *v1alpha1.Investigation) bool {
+	return meta.IsStatusConditionTrue(investigation.Status.Conditions, v1alpha1.ConditionRecovered)
+}
+
+// Search returns at most limit Postmortems that have a word of the text, the best match first.
+// With no text they come newest first, and with no namespace from all that the caller may list.
+func (d *Desk) Search(ctx context.Context, namespace, text string, limit int) ([]v1alpha1.Postmortem, error) {
+	if limit < 1 || limit > MaxPageSize {
+		return nil, Invalid("a search returns from 1 to %d entries, not %d", MaxPageSize, limit)
+	}
+	var all []v1alpha1.Postmortem
+	err := scan(ctx, d, "Postmortem", namespace, nil, func(list *v1alpha1.PostmortemList) {
+		for _, postmortem := range list.Items {
+			postmortem.ManagedFields = nil
+			all = append(all, postmortem)
+		}
+	})
+	slices.SortStableFunc(all, func(a, b v1alpha1.Postmortem) int { return b.CreationTimestamp.Compare(a.CreationTimestamp.Time) })
+	if strings.TrimSpace(text) != "" {
+		all = report.Search(text, all)
+	}
+	return all[:min(len(all), limit)], err
+}
