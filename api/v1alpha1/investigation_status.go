@@ -34,7 +34,7 @@ const (
 // InvestigationStatus is the answer, and what became of the fix.
 type InvestigationStatus struct {
 	// phase is started, then running, then one of: completed (a cause was found, or nothing is
-	// wrong), escalated (a person must take over) or failed (the evidence could not be read).
+	// wrong), escalated (a person must take over) or failed (unreadable evidence, cancelled or timed out).
 	// +optional
 	Phase Phase `json:"phase,omitempty"`
 
@@ -120,6 +120,11 @@ type InvestigationStatus struct {
 	// +kubebuilder:validation:MaxLength=253
 	// +optional
 	Postmortem string `json:"postmortem,omitempty"`
+
+	// holder names the Lease of the investigator that is at work on the diagnosis. Another takes over when that Lease is gone.
+	// +kubebuilder:validation:MaxLength=253
+	// +optional
+	Holder string `json:"holder,omitempty"`
 
 	// startedAt is when the investigator began to read evidence.
 	// +optional

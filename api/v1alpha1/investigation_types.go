@@ -133,6 +133,19 @@ type InvestigationSpec struct {
 	WritePostmortem bool `json:"writePostmortem,omitempty"`
 }
 
+// Urgency ranks an Investigation in a queue, by its priority or else its severity. Greater goes first.
+func (s *InvestigationSpec) Urgency() int {
+	switch {
+	case s.Priority == PriorityCritical, s.Priority == "" && s.Severity == SeverityCritical:
+		return 3
+	case s.Priority == PriorityHigh:
+		return 2
+	case s.Priority == PriorityLow, s.Priority == "" && s.Severity == SeverityInfo:
+		return 0
+	}
+	return 1
+}
+
 // Alert is one alert as a monitoring system reported it.
 type Alert struct {
 	// fingerprint identifies the alert by its labels. It recurs in later episodes.

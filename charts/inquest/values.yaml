@@ -31,6 +31,8 @@ gateway:
     limits: {cpu: 500m, memory: 128Mi}
 
 investigator:
+  # All of them work. The work of one that dies is taken over within 30 seconds.
+  replicas: 1
   # A Secret whose keys become the investigator's environment: the tokens of integrations.
   # When empty, the Secret inquest-investigator is used if there is one.
   existingSecret: ""

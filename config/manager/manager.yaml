@@ -103,6 +103,23 @@ subjects:
     name: inquest-executor
     namespace: "inquest-system"
 ---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: inquest-replicas
+  namespace: "inquest-system"
+  labels:
+    app.kubernetes.io/name: inquest
+    app.kubernetes.io/component: investigator
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: inquest-replicas
+subjects:
+  - kind: ServiceAccount
+    name: inquest-investigator
+    namespace: "inquest-system"
+---
 apiVersion: v1
 kind: Service
 metadata:
@@ -206,10 +223,7 @@ metadata:
     app.kubernetes.io/name: inquest
     app.kubernetes.io/component: investigator
 spec:
-  # Investigators do not share work, so two must never run at once.
   replicas: 1
-  strategy:
-    type: Recreate
   selector:
     matchLabels:
       app.kubernetes.io/name: inquest

@@ -5,3 +5,4 @@ resources:
   - investigator.yaml
   - executor.yaml
   - people.yaml
+  - replicas.yaml

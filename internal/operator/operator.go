@@ -2,10 +2,12 @@
 package operator
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net"
+	"os"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -28,6 +30,7 @@ import (
 	"inquest.dev/inquest/internal/config"
 	"inquest.dev/inquest/internal/controller/executor"
 	"inquest.dev/inquest/internal/controller/investigator"
+	"inquest.dev/inquest/internal/controller/replicas"
 	"inquest.dev/inquest/internal/evidence"
 	"inquest.dev/inquest/internal/gateway"
 	"inquest.dev/inquest/internal/remedy"
@@ -56,7 +59,9 @@ type Operator struct {
 	Write bool
 	// ElectLeader keeps the controllers idle until this process holds the executor's Lease.
 	ElectLeader bool
-	Log         logr.Logger
+	// Heartbeat is how often an investigator renews its Lease. Zero means the usual.
+	Heartbeat time.Duration
+	Log       logr.Logger
 
 	ready atomic.Bool
 }
@@ -90,7 +95,7 @@ func (o *Operator) Run(ctx context.Context, listener net.Listener) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return serve(ctx, listener, routes) })
 	if o.has(Investigator) || o.has(Executor) {
-		group.Go(func() error { return o.control(ctx, cluster, direct) })
+		group.Go(func() error { return o.control(ctx, cluster, direct, listener.Addr()) })
 	} else {
 		o.ready.Store(true)
 	}
@@ -101,7 +106,7 @@ func (o *Operator) Run(ctx context.Context, listener net.Listener) error {
 func (o *Operator) has(role Role) bool { return slices.Contains(o.Roles, role) }
 
 // control runs the reconcilers. Only Investigations, plans and Approvals are ever cached.
-func (o *Operator) control(ctx context.Context, cluster *rest.Config, direct client.Client) error {
+func (o *Operator) control(ctx context.Context, cluster *rest.Config, direct client.Client, addr net.Addr) error {
 	_, err := direct.RESTMapper().RESTMapping(v1alpha1.GroupVersion.WithKind("RemediationPlan").GroupKind(), v1alpha1.GroupVersion.Version)
 	if meta.IsNoMatchError(err) {
 		return fmt.Errorf("the CRDs are missing; install the chart, or run kubectl apply -k config/crd: %w", err)
@@ -125,7 +130,7 @@ func (o *Operator) control(ctx context.Context, cluster *rest.Config, direct cli
 		return err
 	}
 	if o.has(Investigator) {
-		if err := o.addInvestigator(manager, world); err != nil {
+		if err := o.addInvestigator(ctx, manager, world, addr); err != nil {
 			return err
 		}
 	}
@@ -146,7 +151,7 @@ func (o *Operator) control(ctx context.Context, cluster *rest.Config, direct cli
 	return manager.Start(ctx)
 }
 
-func (o *Operator) addInvestigator(manager ctrl.Manager, world remedy.World) error {
+func (o *Operator) addInvestigator(ctx context.Context, manager ctrl.Manager, world remedy.World, addr net.Addr) error {
 	source, err := evidence.NewLive(manager.GetConfig(), o.Config.Settings)
 	if err != nil {
 		return err
@@ -155,9 +160,19 @@ func (o *Operator) addInvestigator(manager ctrl.Manager, world remedy.World) err
 	if err != nil {
 		return err
 	}
+	host, err := os.Hostname()
+	if err != nil {
+		return err
+	}
+	group := &replicas.Group{
+		Client: world.Client, Namespace: o.Namespace, Self: replicas.Name(host, addr.String()),
+		Heartbeat: cmp.Or(o.Heartbeat, replicas.DefaultHeartbeat),
+	}
+	// The others are known before any work begins. A failure recurs at the next beat, which logs it.
+	_ = group.Beat(ctx)
 	kept := o.Config.Retention
 	return (&investigator.Investigator{
-		Client: world.Client, Cache: manager.GetCache(), Source: source, World: world, Archive: store,
+		Client: world.Client, Cache: manager.GetCache(), Source: source, World: world, Archive: store, Replicas: group,
 		Retention: investigator.Retention{
 			Investigations: investigator.Keep{For: kept.Investigations.Duration, Most: kept.MaxInvestigations},
 			Postmortems:    investigator.Keep{For: kept.Postmortems.Duration, Most: kept.MaxPostmortems},

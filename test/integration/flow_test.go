@@ -187,6 +187,19 @@ var _ = Describe("An incident", func() {
 		Expect(investigate(ctx, elsewhere).Status.PriorArt).To(BeEmpty())
 	})
 
+	It("waits for a person when its policy is manual", func(ctx context.Context) {
+		broken(ctx, namespace)
+		investigation := &v1alpha1.Investigation{
+			ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "later"},
+			Spec:       v1alpha1.InvestigationSpec{Title: "Look at this in the morning", Policy: v1alpha1.PolicyManual},
+		}
+		Expect(admin.Create(ctx, investigation)).To(Succeed())
+		Eventually(fresh(ctx, investigation)).Should(haveCondition(v1alpha1.ConditionDiagnosed, metav1.ConditionUnknown, v1alpha1.ReasonAwaitingStart))
+		Consistently(fresh(ctx, investigation), "500ms").Should(HaveField("Status.Phase", v1alpha1.PhaseStarted))
+		Expect(admin.Patch(ctx, investigation, client.RawPatch("application/merge-patch+json", []byte(`{"spec":{"policy":"full"}}`)))).To(Succeed())
+		Eventually(fresh(ctx, investigation)).Should(HaveField("Status.Cause", "BadRollout"))
+	})
+
 	It("is completed with no plan when nothing is wrong", func(ctx context.Context) {
 		deploy(ctx, namespace, "checkout")
 		status := investigate(ctx, namespace).Status

@@ -62,6 +62,7 @@ var _ = BeforeSuite(func(ctx context.Context) {
 	settings.WebhookToken = webhookToken
 	settings.Recovery.Hold.Duration, settings.Recovery.Timeout.Duration = 3*time.Second, 10*time.Second
 	bind(ctx, operatorNamespace, "inquest-leader-election", "inquest-executor")
+	bind(ctx, operatorNamespace, "inquest-replicas", "inquest-investigator")
 	for _, role := range []operator.Role{operator.Investigator, operator.Executor, operator.Gateway} {
 		name := "inquest-" + string(role)
 		gatewayURL = start(role, settings, userWith(ctx, name, name))

@@ -12,6 +12,8 @@ metadata:
 {{- end }}
 ---
 {{ include "inquest.binding" (dict "release" .Release "role" "executor" "name" "inquest-leader-election" "namespace" .Release.Namespace) }}
+---
+{{ include "inquest.binding" (dict "release" .Release "role" "investigator" "name" "inquest-replicas" "namespace" .Release.Namespace) }}
 {{- range .Values.remediation.namespaces }}
 ---
 {{ include "inquest.binding" (dict "release" $.Release "role" "executor" "name" "inquest-executor-changes" "namespace" .) }}

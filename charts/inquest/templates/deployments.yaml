@@ -9,14 +9,7 @@ metadata:
   labels:
     {{- include "inquest.labels" $role | nindent 4 }}
 spec:
-  {{- if eq $role "investigator" }}
-  # Investigators do not share work, so two must never run at once.
-  replicas: 1
-  strategy:
-    type: Recreate
-  {{- else }}
   replicas: {{ $values.replicas }}
-  {{- end }}
   selector:
     matchLabels:
       {{- include "inquest.labels" $role | nindent 6 }}

@@ -18,6 +18,7 @@ import (
 
 	"inquest.dev/inquest/api/v1alpha1"
 	"inquest.dev/inquest/internal/archive"
+	"inquest.dev/inquest/internal/controller/replicas"
 	"inquest.dev/inquest/internal/egress"
 	"inquest.dev/inquest/internal/evidence"
 	"inquest.dev/inquest/internal/remedy"
@@ -46,7 +47,8 @@ func TestNothingIsRemovedBeforeItIsInTheArchive(t *testing.T) {
 	const day = 24 * time.Hour
 	clock := clocktesting.NewFakePassiveClock(time.Now())
 	r := &Investigator{
-		Client: env.Client, Cache: env.Client, Source: source, World: remedy.World{Client: env.Client}, Events: &events.FakeRecorder{}, Clock: clock,
+		Replicas: &replicas.Group{},
+		Client:   env.Client, Cache: env.Client, Source: source, World: remedy.World{Client: env.Client}, Events: &events.FakeRecorder{}, Clock: clock,
 		Archive: archiveWith("wrong"), Retention: Retention{Investigations: Keep{7 * day, 10}, Postmortems: Keep{365 * day, 10}},
 	}
 

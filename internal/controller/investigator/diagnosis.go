@@ -23,14 +23,17 @@ import (
 const persistence = time.Minute
 
 func needsDiagnosis(investigation *v1alpha1.Investigation) bool {
-	return !investigation.Status.Phase.Final()
+	return !investigation.Status.Phase.Final() && !investigation.Spec.Cancelled && !waiting(investigation)
 }
 
 func (r *Investigator) diagnose(ctx context.Context, investigation *v1alpha1.Investigation) (time.Duration, error) {
-	if investigation.Status.Phase != v1alpha1.PhaseRunning || investigation.Status.StartedAt == nil {
-		if err := r.save(ctx, investigation, func(*v1alpha1.InvestigationStatus) { begin(investigation, r.now()) }); err != nil {
-			return 0, err
+	if err := r.save(ctx, investigation, func(s *v1alpha1.InvestigationStatus) {
+		if s.Phase != v1alpha1.PhaseRunning || s.StartedAt == nil {
+			begin(investigation, r.now())
 		}
+		s.Holder = r.Replicas.Self
+	}); err != nil {
+		return 0, err
 	}
 	found, err := r.examine(ctx, investigation, investigation.Spec)
 	if err == nil {
@@ -49,30 +52,34 @@ func lasting(err error) bool {
 	return errors.Is(err, errScopeNotGuarded) || apierrors.IsForbidden(err) || apierrors.IsNotFound(err) || apierrors.IsInvalid(err)
 }
 
-func begin(investigation *v1alpha1.Investigation, now *metav1.Time) {
-	s := &investigation.Status
-	subject := v1alpha1.ObjectReference{Kind: "Namespace", Name: investigation.Namespace}
+// subjectOf is what an Investigation is about, until the diagnosis names something better.
+func subjectOf(investigation *v1alpha1.Investigation) v1alpha1.ObjectReference {
 	if target := investigation.Spec.Target; target != nil {
-		subject = target.In(investigation.Namespace)
+		return target.In(investigation.Namespace)
 	}
+	return v1alpha1.ObjectReference{Kind: "Namespace", Name: investigation.Namespace}
+}
+
+func begin(investigation *v1alpha1.Investigation, now *metav1.Time) {
+	s, subject := &investigation.Status, subjectOf(investigation)
 	s.Phase, s.StartedAt, s.Subject = v1alpha1.PhaseRunning, now, &subject
 	s.Summary = fmt.Sprintf("Reading the evidence on %s.", subject)
 	setCondition(investigation, v1alpha1.ConditionDiagnosed, metav1.ConditionUnknown, v1alpha1.ReasonInvestigating, s.Summary)
 }
 
 func fail(investigation *v1alpha1.Investigation, cause error, now *metav1.Time) {
-	s := &investigation.Status
 	reason := v1alpha1.ReasonEvidenceUnreadable
 	if errors.Is(cause, errScopeNotGuarded) {
 		reason = v1alpha1.ReasonScopeNotGuarded
 	}
-	s.Phase, s.FinishedAt, s.ObservedGeneration = v1alpha1.PhaseFailed, now, investigation.Generation
-	s.Summary = clip.Text("No diagnosis could be made: "+redact.Text(cause.Error()), status.MaxMessage)
-	setCondition(investigation, v1alpha1.ConditionDiagnosed, metav1.ConditionFalse, reason, s.Summary)
+	end(investigation, reason, clip.Text("No diagnosis could be made: "+redact.Text(cause.Error()), status.MaxMessage), now)
 }
 
 // conclude stores the evidence and the plan before the status that points to them.
 func (r *Investigator) conclude(ctx context.Context, investigation *v1alpha1.Investigation, found *finding) error {
+	if err := r.hold(ctx, investigation); err != nil {
+		return err
+	}
 	var proposal remedy.Proposal
 	if found.result.Outcome == v1alpha1.OutcomeDiagnosed {
 		best := &found.result.Hypotheses[0]
@@ -91,7 +98,7 @@ func (r *Investigator) conclude(ctx context.Context, investigation *v1alpha1.Inv
 	}
 	priorArt := r.priorArt(ctx, investigation, found)
 	return r.save(ctx, investigation, func(s *v1alpha1.InvestigationStatus) {
-		s.PriorArt = priorArt
+		s.PriorArt, s.Holder = priorArt, ""
 		report.Summarize(s, found.result)
 		s.Evidence, s.Plan, s.Proposals, s.Recovery = investigation.Name, plan, proposals, nil
 		s.FinishedAt, s.ObservedGeneration = r.now(), investigation.Generation
@@ -135,6 +142,9 @@ func (r *Investigator) storeEvidence(ctx context.Context, investigation *v1alpha
 	}
 	var earlier v1alpha1.Evidence
 	if err := r.Client.Get(ctx, client.ObjectKeyFromObject(stored), &earlier); err != nil {
+		return err
+	}
+	if err := r.stillHeld(ctx, investigation); err != nil {
 		return err
 	}
 	stored.ResourceVersion = earlier.ResourceVersion

@@ -20,17 +20,16 @@ import (
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 	ctrlmanager "sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
-	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"inquest.dev/inquest/api/v1alpha1"
 	"inquest.dev/inquest/internal/admission"
 	"inquest.dev/inquest/internal/archive"
 	"inquest.dev/inquest/internal/clip"
+	"inquest.dev/inquest/internal/controller/replicas"
 	"inquest.dev/inquest/internal/controller/status"
 	"inquest.dev/inquest/internal/diagnose"
 	"inquest.dev/inquest/internal/evidence"
@@ -49,6 +48,8 @@ type Investigator struct {
 	World  remedy.World
 	Events events.EventRecorder
 	Clock  clock.PassiveClock
+	// Replicas are the investigators that share the work.
+	Replicas *replicas.Group
 	// Hold is how long the recovery checks must pass. Timeout is how long after a change they may fail.
 	Hold, Timeout time.Duration
 	// Checks are the PromQL checks that an Investigation may name.
@@ -60,7 +61,7 @@ type Investigator struct {
 
 // SetupWithManager has the manager run the reconcilers, and the removal of old records.
 func (r *Investigator) SetupWithManager(manager ctrl.Manager) error {
-	options := controller.Options{MaxConcurrentReconciles: workers, ReconciliationTimeout: 5 * time.Minute}
+	options := r.queued(workers, 5*time.Minute)
 	// The follow-up paces itself, and must not be woken by its own writes.
 	phaseChanged := predicate.Funcs{UpdateFunc: func(e event.UpdateEvent) bool {
 		before, _ := e.ObjectOld.(*v1alpha1.Investigation)
@@ -72,35 +73,18 @@ func (r *Investigator) SetupWithManager(manager ctrl.Manager) error {
 		ctrl.NewControllerManagedBy(manager).Named("diagnosis").WithOptions(options).
 			For(&v1alpha1.Investigation{}).
 			Complete(r.reconciler(needsDiagnosis, r.diagnose)),
+		ctrl.NewControllerManagedBy(manager).Named("control").WithOptions(options).
+			For(&v1alpha1.Investigation{}).
+			Complete(r.reconciler(needsControl, r.control)),
 		ctrl.NewControllerManagedBy(manager).Named("follow-up").WithOptions(options).
 			For(&v1alpha1.Investigation{}, wake).Owns(&v1alpha1.RemediationPlan{}).
 			Complete(r.reconciler(needsFollowUp, r.followUp)),
 		ctrl.NewControllerManagedBy(manager).Named("archive").
 			For(&v1alpha1.Investigation{}).
 			Complete(r.reconciler(r.needsArchiving, r.archive)),
+		manager.Add(r.Replicas),
 		manager.Add(ctrlmanager.RunnableFunc(r.sweepUntilDone)),
 	)
-}
-
-// reconciler runs work on the Investigations that need it. The cache spares the API server the
-// finished ones; the rest are read afresh, so that nothing is done twice.
-func (r *Investigator) reconciler(
-	needs func(*v1alpha1.Investigation) bool,
-	work func(context.Context, *v1alpha1.Investigation) (time.Duration, error),
-) reconcile.Func {
-	return func(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
-		var investigation *v1alpha1.Investigation
-		for _, reader := range []client.Reader{r.Cache, r.Client} {
-			investigation = &v1alpha1.Investigation{}
-			if err := reader.Get(ctx, request.NamespacedName, investigation); err != nil {
-				return reconcile.Result{}, client.IgnoreNotFound(err)
-			}
-			if investigation.DeletionTimestamp != nil || !needs(investigation) {
-				return reconcile.Result{}, nil
-			}
-		}
-		return status.Result(work(ctx, investigation))
-	}
 }
 
 // finding is a diagnosis with the evidence behind it.

@@ -46,6 +46,9 @@ func (r *Investigator) propose(ctx context.Context, investigation *v1alpha1.Inve
 			if equality.Semantic.DeepEqual(taken.Spec, spec) {
 				return name, number, nil
 			}
+			if err := r.stillHeld(ctx, investigation); err != nil {
+				return "", 0, err
+			}
 			if _, err := r.withdraw(ctx, &taken); err != nil {
 				return "", 0, err
 			}

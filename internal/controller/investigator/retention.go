@@ -79,6 +79,9 @@ func (r *Investigator) sweep(ctx context.Context) error {
 	now := r.Clock.Now()
 	var failure error
 	for _, object := range slices.Concat(r.Retention.Investigations.surplus(finished, now), r.Retention.Postmortems.surplus(written, now)) {
+		if !r.Replicas.Assigned(object.GetNamespace()) {
+			continue
+		}
 		if err := r.remove(ctx, object); client.IgnoreNotFound(err) != nil {
 			failure = err
 		}

@@ -524,6 +524,11 @@ spec:
                 maxItems: 8
                 type: array
                 x-kubernetes-list-type: atomic
+              holder:
+                description: holder names the Lease of the investigator that is at
+                  work on the diagnosis. Another takes over when that Lease is gone.
+                maxLength: 253
+                type: string
               hypotheses:
                 description: hypotheses are the possible causes, best first. The Evidence
                   holds them uncut.
@@ -749,7 +754,7 @@ spec:
               phase:
                 description: |-
                   phase is started, then running, then one of: completed (a cause was found, or nothing is
-                  wrong), escalated (a person must take over) or failed (the evidence could not be read).
+                  wrong), escalated (a person must take over) or failed (unreadable evidence, cancelled or timed out).
                 enum:
                 - started
                 - running
