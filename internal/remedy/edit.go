@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/aymanbagabas/go-udiff"
+	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -137,7 +138,10 @@ func effect(ref v1alpha1.ObjectReference, before, after client.Object) (Effect, 
 			delete(tree, key)
 		}
 		views[i].SetLabels(object.GetLabels())
-		views[i].SetAnnotations(object.GetAnnotations())
+		// The API server counts a DaemonSet's templates in an annotation, which is no part of the change.
+		annotations := object.GetAnnotations()
+		delete(annotations, appsv1.DeprecatedTemplateGeneration)
+		views[i].SetAnnotations(annotations)
 		text, err := yaml.Marshal(tree)
 		if err != nil {
 			return Effect{}, err
