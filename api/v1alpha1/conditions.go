@@ -38,6 +38,7 @@ const (
 	ReasonNoPlan           = "NoPlan"
 	ReasonAwaitingApproval = "AwaitingApproval"
 	ReasonPlanWithdrawn    = "PlanWithdrawn"
+	ReasonFollowsLeader    = "FollowsLeader"
 )
 
 // The reasons of Recovered.

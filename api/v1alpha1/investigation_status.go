@@ -107,6 +107,10 @@ type InvestigationStatus struct {
 	// +optional
 	Plan string `json:"plan,omitempty"`
 
+	// leader is the Investigation that has the same cause, and holds the plan and sends the messages for it.
+	// +optional
+	Leader *InvestigationReference `json:"leader,omitempty"`
+
 	// proposals counts the plans that have been proposed. A plan is replaced when its target changes.
 	// +kubebuilder:validation:Minimum=0
 	// +optional
@@ -121,6 +125,22 @@ type InvestigationStatus struct {
 	// +optional
 	Postmortem string `json:"postmortem,omitempty"`
 
+	// notifications are the latest message to each destination.
+	// +kubebuilder:validation:MaxItems=8
+	// +listType=map
+	// +listMapKey=destination
+	// +optional
+	Notifications []Notification `json:"notifications,omitempty"`
+
+	// policy is the one under which the diagnosis began.
+	// +optional
+	Policy Policy `json:"policy,omitempty"`
+
+	// reopenings counts how often the diagnosis was begun again, as when later alerts came with other evidence.
+	// +kubebuilder:validation:Minimum=0
+	// +optional
+	Reopenings int32 `json:"reopenings,omitempty"`
+
 	// holder names the Lease of the investigator that is at work on the diagnosis. Another takes over when that Lease is gone.
 	// +kubebuilder:validation:MaxLength=253
 	// +optional
@@ -134,7 +154,7 @@ type InvestigationStatus struct {
 	// +optional
 	FinishedAt *metav1.Time `json:"finishedAt,omitempty"`
 
-	// observedGeneration is the generation of the spec that the diagnosis was made from.
+	// observedGeneration is the generation of the spec that the diagnosis was made from, or last confirmed for.
 	// +kubebuilder:validation:Minimum=0
 	// +optional
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`

@@ -14,6 +14,8 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // +kubebuilder:printcolumn:name="Cause",type=string,JSONPath=`.status.cause`
 // +kubebuilder:printcolumn:name="Confidence",type=integer,JSONPath=`.status.confidence`
 // +kubebuilder:printcolumn:name="Plan",type=string,JSONPath=`.status.plan`
+// +kubebuilder:printcolumn:name="Leader",type=string,JSONPath=`.status.leader.name`,priority=1
+// +kubebuilder:printcolumn:name="Overflow",type=integer,JSONPath=`.spec.overflow.count`,priority=1
 // +kubebuilder:printcolumn:name="Remediated",type=string,JSONPath=`.status.conditions[?(@.type=="Remediated")].status`,priority=1
 // +kubebuilder:printcolumn:name="Recovered",type=string,JSONPath=`.status.conditions[?(@.type=="Recovered")].status`,priority=1
 // +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
@@ -35,6 +37,7 @@ type Investigation struct {
 // InvestigationSpec says what is wrong and where to look.
 //
 // +kubebuilder:validation:XValidation:rule="has(self.target) == has(oldSelf.target) && (!has(self.target) || self.target == oldSelf.target)",message="target cannot change; create another Investigation"
+// +kubebuilder:validation:XValidation:rule="self.severity == oldSelf.severity || self.severity == 'critical' || oldSelf.severity == 'info' || (has(self.severityLoweredFrom) && self.severityLoweredFrom == oldSelf.severity && (!has(oldSelf.severityLoweredFrom) || oldSelf.severityLoweredFrom != oldSelf.severity))",message="to lower the severity, acknowledge it by setting severityLoweredFrom to the present severity in the same change"
 type InvestigationSpec struct {
 	// title says in one line what is wrong.
 	// +kubebuilder:validation:MinLength=1
@@ -52,9 +55,15 @@ type InvestigationSpec struct {
 	Target *LocalReference `json:"target,omitempty"`
 
 	// severity says how urgent the incident is. The gateway raises it when a more urgent alert joins.
+	// Lowering it needs severityLoweredFrom.
 	// +kubebuilder:default=warning
 	// +optional
 	Severity Severity `json:"severity,omitempty"`
+
+	// severityLoweredFrom acknowledges a decrease of the severity. The change that lowers the severity
+	// must also set this to the severity before. An acknowledgement that was already there does not count.
+	// +optional
+	SeverityLoweredFrom Severity `json:"severityLoweredFrom,omitempty"`
 
 	// policy is full (the rules, then the model if there is one), rules (no model), or manual:
 	// the Investigation stays started until a person sets another.
@@ -103,6 +112,15 @@ type InvestigationSpec struct {
 	// +listMapKey=fingerprint
 	// +optional
 	Alerts []Alert `json:"alerts,omitempty"`
+
+	// omittedAlerts is the most alerts of one webhook that belonged here and found no room in alerts.
+	// +kubebuilder:validation:Minimum=0
+	// +optional
+	OmittedAlerts int32 `json:"omittedAlerts,omitempty"`
+
+	// overflow is set by the gateway on the Investigation that counts what was past the cap on open ones.
+	// +optional
+	Overflow *Overflow `json:"overflow,omitempty"`
 
 	// scope widens the reading beyond this namespace. Only a user who has the verb "widen" on
 	// investigations across the cluster may set it. A plan still changes this namespace alone.

@@ -6,6 +6,8 @@ const (
 	LabelTarget = "inquest.dev/target"
 	// LabelEpisode, on such an Investigation, counts the incidents of that target from 1.
 	LabelEpisode = "inquest.dev/episode"
+	// LabelFiring, on such an Investigation, is there while one of its alerts fires.
+	LabelFiring = "inquest.dev/firing"
 	// LabelInvestigationUID, on a Postmortem, is the UID of its Investigation.
 	LabelInvestigationUID = "inquest.dev/investigation-uid"
 )

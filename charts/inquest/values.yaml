@@ -24,6 +24,7 @@ remediation:
 gateway:
   replicas: 2
   # A Secret whose keys become the gateway's environment: INQUEST_WEBHOOK_TOKEN.
+  # Its keys are also files in /etc/inquest-credentials, for a source's token_file.
   # When empty, the Secret inquest-gateway is used if there is one. With no token every caller is refused.
   existingSecret: ""
   resources:
@@ -33,7 +34,7 @@ gateway:
 investigator:
   # All of them work. The work of one that dies is taken over within 30 seconds.
   replicas: 1
-  # A Secret whose keys become the investigator's environment: the tokens of integrations.
+  # A Secret whose keys become the investigator's environment: the tokens of integrations and notifications.
   # When empty, the Secret inquest-investigator is used if there is one.
   existingSecret: ""
   resources:

@@ -209,7 +209,14 @@ spec:
             - name: config
               mountPath: /etc/inquest
               readOnly: true
+            - name: credentials
+              mountPath: /etc/inquest-credentials
+              readOnly: true
       volumes:
+        - name: credentials
+          secret:
+            secretName: "inquest-gateway"
+            optional: true
         - name: config
           configMap:
             name: inquest

@@ -1,42 +1,69 @@
 package alert
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"strings"
-	"time"
 )
 
-// ParseAlertmanager reads the body of an Alertmanager webhook. Unknown fields are ignored, since each release adds some.
-func ParseAlertmanager(body []byte) ([]Alert, error) {
+// MaxAlerts bounds the entries of one webhook. The largest body holds fewer real ones.
+const MaxAlerts = 50_000
+
+// ErrTooMany marks a webhook with more than MaxAlerts entries.
+var ErrTooMany = fmt.Errorf("it has more than %d alerts", MaxAlerts)
+
+// ParseAlertmanager reads the body of an Alertmanager or Grafana webhook. Unknown fields are ignored, since each release adds some.
+func ParseAlertmanager(body []byte) (Batch, error) {
 	var message struct {
-		Alerts []struct {
-			Status      string            `json:"status"`
-			Labels      map[string]string `json:"labels"`
-			Annotations map[string]string `json:"annotations"`
-			StartsAt    time.Time         `json:"startsAt"`
-			EndsAt      time.Time         `json:"endsAt"`
-		} `json:"alerts"`
+		Alerts alertList `json:"alerts"`
 	}
-	if err := json.Unmarshal(body, &message); err != nil {
-		return nil, fmt.Errorf("the body is not an Alertmanager webhook: %w", err)
+	err := decode(body, &message)
+	switch list := message.Alerts; {
+	case err != nil:
+	case !list.present:
+		err = errors.New(`it has no list "alerts"`)
+	case len(list.Alerts) == 0 && list.Skipped > 0:
+		err = errors.New("no alert in it has labels")
+	default:
+		return list.Batch, nil
 	}
-	if message.Alerts == nil {
-		return nil, errors.New(`the body is not an Alertmanager webhook: it has no list "alerts"`)
-	}
-	var alerts []Alert
-	for _, a := range message.Alerts {
-		if len(a.Labels) > 0 {
-			alerts = append(alerts, Alert{
-				Labels: a.Labels, Summary: cmp.Or(a.Annotations["description"], a.Annotations["summary"], a.Annotations["message"]),
-				StartedAt: a.StartsAt, ResolvedAt: a.EndsAt, Resolved: strings.EqualFold(a.Status, "resolved"),
-			})
+	return Batch{}, fmt.Errorf("the body is not an Alertmanager or Grafana webhook: %w", err)
+}
+
+// alertList is read an entry at a time, so that a flood of entries is refused before it fills the memory.
+type alertList struct {
+	Batch
+	present bool
+}
+
+func (l *alertList) UnmarshalJSON(data []byte) error {
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	opening, _ := decoder.Token() // The decoder that calls this has checked the syntax.
+	for l.present = opening == json.Delim('['); l.present && decoder.More(); {
+		if len(l.Alerts)+l.Skipped == MaxAlerts {
+			return ErrTooMany
 		}
+		var entry struct {
+			Status      text            `json:"status"`
+			Labels      map[string]text `json:"labels"`
+			Annotations map[string]text `json:"annotations"`
+			StartsAt    text            `json:"startsAt"`
+			EndsAt      text            `json:"endsAt"`
+		}
+		if err := tolerant(decoder.Decode(&entry)); err != nil {
+			return err
+		}
+		labels, notes := merge(entry.Labels), entry.Annotations
+		if len(labels) == 0 {
+			l.Skipped++
+			continue
+		}
+		l.Alerts = append(l.Alerts, Alert{
+			Labels: labels, Summary: string(cmp.Or(notes["description"], notes["summary"], notes["message"])),
+			StartedAt: entry.StartsAt.time(), ResolvedAt: entry.EndsAt.time(), Resolved: entry.Status.is("resolved"),
+		})
 	}
-	if len(alerts) == 0 && len(message.Alerts) > 0 {
-		return nil, errors.New("the body is not an Alertmanager webhook: no alert in it has labels")
-	}
-	return alerts, nil
+	return nil
 }

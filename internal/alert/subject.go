@@ -2,47 +2,146 @@ package alert
 
 import (
 	"cmp"
+	"net"
+	"regexp"
+	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"inquest.dev/inquest/api/v1alpha1"
 )
 
-// subjectLabels come most specific first. The pod comes late, because on most alerts that name
-// another kind it is the exporter's. A Job is job_name: job is the scrape job.
-var subjectLabels = []struct{ label, kind string }{
+// Subject is something that an alert may be about.
+type Subject struct {
+	// Namespace is empty for the cluster, and for an object outside any namespace.
+	Namespace string
+	// Target is zero for a whole namespace, or the whole cluster.
+	Target v1alpha1.LocalReference
+	// Doubtful marks a label that often names something else, such as an exporter. It counts only if the object exists.
+	Doubtful bool
+	// Host means the Node on which the Target, a pod, runs.
+	Host bool
+}
+
+// kindLabels come most specific first. A Job is job_name: job is the scrape job.
+var kindLabels = []struct{ label, kind string }{
 	{"deployment", "Deployment"},
 	{"statefulset", "StatefulSet"},
 	{"daemonset", "DaemonSet"},
 	{"job_name", "Job"},
 	{"cronjob", "CronJob"},
+	{"replicaset", "ReplicaSet"},
 	{"horizontalpodautoscaler", "HorizontalPodAutoscaler"},
+	{"hpa", "HorizontalPodAutoscaler"},
 	{"poddisruptionbudget", "PodDisruptionBudget"},
 	{"persistentvolumeclaim", "PersistentVolumeClaim"},
 	{"resourcequota", "ResourceQuota"},
-	{"pod", "Pod"},
-	{"node", "Node"},
+	{"persistentvolume", "PersistentVolume"},
 }
 
-// Subject says what the alert is about. The namespace is empty if it names none, and the target
-// nil if it is about a whole namespace.
-func (a Alert) Subject() (namespace string, target *v1alpha1.LocalReference) {
-	// Where Prometheus does not honour an exporter's labels, it moves them to exported_*.
-	label := func(name string) string { return cmp.Or(a.Labels["exported_"+name], a.Labels[name]) }
-	if namespace = label("namespace"); len(validation.IsDNS1123Label(namespace)) > 0 {
+// stockAlerts are those of kube-prometheus. They also carry their exporter's labels, so the name decides which
+// label is the subject. Those with no kind are about the cluster.
+var stockAlerts = []struct {
+	names       *regexp.Regexp
+	label, kind string
+}{
+	{regexp.MustCompile(`^(KubePod(CrashLooping|NotReady)|KubeContainerWaiting|CPUThrottlingHigh)$`), "pod", "Pod"},
+	{regexp.MustCompile(`^KubeDeployment`), "deployment", "Deployment"},
+	{regexp.MustCompile(`^KubeStatefulSet`), "statefulset", "StatefulSet"},
+	{regexp.MustCompile(`^KubeDaemonSet`), "daemonset", "DaemonSet"},
+	{regexp.MustCompile(`^KubeJob`), "job_name", "Job"},
+	{regexp.MustCompile(`^KubeHpa`), "horizontalpodautoscaler", "HorizontalPodAutoscaler"},
+	{regexp.MustCompile(`^KubePdb`), "poddisruptionbudget", "PodDisruptionBudget"},
+	{regexp.MustCompile(`^KubeQuota`), "resourcequota", "ResourceQuota"},
+	{regexp.MustCompile(`^KubePersistentVolume(Inodes)?FillingUp$`), "persistentvolumeclaim", "PersistentVolumeClaim"},
+	{regexp.MustCompile(`^KubePersistentVolumeErrors$`), "persistentvolume", "PersistentVolume"},
+	{regexp.MustCompile(`^KubeAggregatedAPI`), "name", "APIService"},
+	{regexp.MustCompile(`^TargetDown$`), "service", "Service"},
+	{regexp.MustCompile(`^Kube(API|Client|Scheduler|ControllerManager|Proxy|VersionMismatch$|letDown$|(CPU|Memory)(Quota)?Overcommit$)`), "", ""},
+	{regexp.MustCompile(`^Kube(Node|let)`), "node", "Node"},
+}
+
+var (
+	nodeExporterAlerts = regexp.MustCompile(`^Node(Filesystem|Network(Receive|Transmit|Interface)|HighNumberConntrack|TextFile|Clock|RAID|` +
+		`FileDescriptorLimit|CPUHighUsage|System|Memory(MajorPages|HighUtil)|DiskIO|Bonding)`)
+	exporters = regexp.MustCompile(`kube-state-metrics|node-exporter|kubelet`)
+)
+
+// Subjects lists what the alert may be about, the likeliest first. The last is never doubtful.
+func (a Alert) Subjects() []Subject {
+	namespace := a.label("namespace")
+	if len(validation.IsDNS1123Label(namespace)) > 0 {
 		namespace = ""
 	}
-	for _, subject := range subjectLabels {
-		name := label(subject.label)
-		if len(validation.IsDNS1123Subdomain(name)) > 0 {
-			continue
-		}
-		if subject.kind == "Node" {
-			return "", &v1alpha1.LocalReference{Kind: subject.kind, Name: name}
-		}
-		if namespace != "" {
-			return namespace, &v1alpha1.LocalReference{Kind: subject.kind, Name: name}
+	for _, stock := range stockAlerts {
+		if stock.names.MatchString(a.Name()) {
+			if named := object(namespace, stock.kind, a.label(stock.label), false); named != nil {
+				return named
+			}
+			if stock.kind == "" || stock.kind == "Node" {
+				return []Subject{{}}
+			}
+			break
 		}
 	}
-	return namespace, nil
+	if nodeExporterAlerts.MatchString(a.Name()) || strings.HasSuffix(a.Labels["job"], "node-exporter") {
+		return a.machineSubjects(namespace)
+	}
+	return a.customSubjects(namespace)
+}
+
+// machineSubjects are for node-exporter's alerts, whose namespace and pod are the exporter's.
+func (a Alert) machineSubjects(namespace string) []Subject {
+	host := object(namespace, "Pod", a.Labels["pod"], true)
+	if host != nil {
+		host[0].Host = true
+	}
+	instance := a.Labels["instance"]
+	if name, _, err := net.SplitHostPort(instance); err == nil {
+		instance = name
+	}
+	return slices.Concat(object("", "Node", a.label("node"), false), host, object("", "Node", instance, true), []Subject{{}})
+}
+
+func (a Alert) customSubjects(namespace string) []Subject {
+	var subjects []Subject
+	for _, k := range kindLabels {
+		subjects = append(subjects, object(namespace, k.kind, a.label(k.label), false)...)
+	}
+	pod, node := a.label("pod"), object("", "Node", a.label("node"), false)
+	if exporters.MatchString(pod) {
+		subjects = append(subjects, node...)
+	}
+	scraped := a.Labels["exported_pod"] == "" && (a.Labels["exported_namespace"] != "" || exporters.MatchString(pod))
+	subjects = slices.Concat(subjects, object(namespace, "Pod", pod, scraped), node)
+	if service := a.label("service"); !exporters.MatchString(service) {
+		subjects = append(subjects, object(namespace, "Service", service, true)...)
+	}
+	workload := cmp.Or(a.label("workload"), a.label("app"))
+	for _, kind := range []string{"Deployment", "StatefulSet", "DaemonSet"} {
+		subjects = append(subjects, object(namespace, kind, workload, true)...)
+	}
+	return append(subjects, Subject{Namespace: namespace})
+}
+
+// label reads a label under the names that Prometheus, OpenTelemetry and Google give it.
+func (a Alert) label(name string) string {
+	// Where Prometheus does not honour an exporter's labels, it moves them to exported_*.
+	for _, key := range []string{"exported_" + name, name, name + "_name", "kubernetes_" + name, "kubernetes_" + name + "_name", "k8s_" + name + "_name"} {
+		if value := strings.TrimSpace(a.Labels[key]); value != "" {
+			return value
+		}
+	}
+	return ""
+}
+
+// object gives one subject, or none if the labels cannot name an object of that kind.
+func object(namespace, kind, name string, doubtful bool) []Subject {
+	target := v1alpha1.LocalReference{Kind: kind, Name: name}
+	namespaced := target.In("any").Namespace != ""
+	if kind == "" || len(validation.IsDNS1123Subdomain(name)) > 0 || namespaced && namespace == "" {
+		return nil
+	}
+	return []Subject{{Namespace: target.In(namespace).Namespace, Target: target, Doubtful: doubtful}}
 }

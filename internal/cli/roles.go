@@ -26,14 +26,14 @@ func newRoles() []*cobra.Command {
 }
 
 func newRole(name, short string, roles ...operator.Role) *cobra.Command {
-	var file, addr string
+	var addr string
 	process := &operator.Operator{Roles: roles, ElectLeader: slices.Equal(roles, []operator.Role{operator.Executor})}
 	kubeconfig := clientcmd.NewDefaultClientConfigLoadingRules()
 	command := &cobra.Command{
 		Use: name, Short: short, Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			var err error
-			if process.Config, err = config.Load(file); err != nil {
+			if process.Config, err = config.Load(process.ConfigFile); err != nil {
 				return err
 			}
 			if !command.Flags().Changed("addr") {
@@ -58,7 +58,7 @@ func newRole(name, short string, roles ...operator.Role) *cobra.Command {
 		},
 	}
 	flags := command.Flags()
-	flags.StringVar(&file, "config", "", "the settings file")
+	flags.StringVar(&process.ConfigFile, "config", "", "the settings file")
 	flags.StringVar(&kubeconfig.ExplicitPath, "kubeconfig", "", "the kubeconfig file (default: as kubectl finds it, or the pod's own account)")
 	flags.StringVar(&addr, "addr", config.DefaultAddr, "the address to serve HTTP on; it overrides the settings file")
 	if slices.Contains(roles, operator.Gateway) {

@@ -20,6 +20,9 @@ import (
 	"inquest.dev/inquest/internal/approval"
 	"inquest.dev/inquest/internal/archive"
 	"inquest.dev/inquest/internal/evidence"
+	"inquest.dev/inquest/internal/gateway/webhook"
+	"inquest.dev/inquest/internal/intake"
+	"inquest.dev/inquest/internal/notify"
 	"inquest.dev/inquest/internal/prometheus"
 	"inquest.dev/inquest/internal/recovery"
 )
@@ -37,7 +40,11 @@ type Config struct {
 	Recovery          Recovery         `json:"recovery"`
 	Retention         Retention        `json:"retention"`
 	Archive           archive.Settings `json:"archive"`
-	Service           Service          `json:"service"`
+
+	Sources       webhook.Sources     `json:"sources"`
+	Alerts        intake.Settings     `json:"alerts"`
+	Notifications notify.Destinations `json:"notifications"`
+	Service       Service             `json:"service"`
 
 	// WebhookToken comes from INQUEST_WEBHOOK_TOKEN alone, to keep it out of ConfigMaps.
 	WebhookToken string `json:"-"`
@@ -176,6 +183,15 @@ func (c *Config) validate() error {
 	}
 	if err := c.Archive.Validate(c.Egress); err != nil {
 		return fmt.Errorf("archive.%w", err)
+	}
+	if err := c.Sources.Validate(); err != nil {
+		return fmt.Errorf("sources%w", err)
+	}
+	if err := c.Alerts.Validate(); err != nil {
+		return fmt.Errorf("alerts.%w", err)
+	}
+	if err := c.Notifications.Validate(c.Egress); err != nil {
+		return fmt.Errorf("notifications%w", err)
 	}
 	return c.Validate()
 }

@@ -15,10 +15,10 @@ import (
 type Gateway struct {
 	// Client must not read from a cache: the API server is what keeps replicas in step.
 	Client client.Client
-	// Namespace is the operator's. It takes the alerts that belong to no other.
+	// Namespace is the operator's.
 	Namespace string
-	// Token is the senders' credential. With none, everyone is refused unless NoAuth is set.
-	Token  string
+	Webhooks  *webhook.Handler
+	// NoAuth takes callers that have no credential.
 	NoAuth bool
 	Clock  clock.PassiveClock
 	Log    logr.Logger
@@ -26,5 +26,5 @@ type Gateway struct {
 
 // Register adds the gateway's routes.
 func (g *Gateway) Register(routes *http.ServeMux) {
-	(&webhook.Intake{Client: g.Client, Namespace: g.Namespace, Token: g.Token, NoAuth: g.NoAuth, Clock: g.Clock, Log: g.Log}).Register(routes)
+	g.Webhooks.Register(routes)
 }

@@ -33,6 +33,7 @@ import (
 	"inquest.dev/inquest/internal/controller/replicas"
 	"inquest.dev/inquest/internal/evidence"
 	"inquest.dev/inquest/internal/gateway"
+	"inquest.dev/inquest/internal/notify"
 	"inquest.dev/inquest/internal/remedy"
 )
 
@@ -48,8 +49,10 @@ const (
 
 // Operator is one process.
 type Operator struct {
-	Roles      []Role
-	Config     *config.Config
+	Roles  []Role
+	Config *config.Config
+	// ConfigFile is where Config came from, if anywhere. The sources of alerts are read from it again.
+	ConfigFile string
 	Kubernetes *rest.Config
 	// Namespace is the operator's own.
 	Namespace string
@@ -84,11 +87,8 @@ func (o *Operator) Run(ctx context.Context, listener net.Listener) error {
 
 	routes := o.commonRoutes()
 	if o.has(Gateway) {
-		if o.Config.WebhookToken == "" && !o.NoAuth {
-			o.Log.Info("Every alert will be refused: set INQUEST_WEBHOOK_TOKEN")
-		}
 		(&gateway.Gateway{
-			Client: direct, Namespace: o.Namespace, Token: o.Config.WebhookToken, NoAuth: o.NoAuth,
+			Client: direct, Namespace: o.Namespace, Webhooks: o.webhooks(direct), NoAuth: o.NoAuth,
 			Clock: clock.RealClock{}, Log: o.Log.WithName("gateway"),
 		}).Register(routes)
 	}
@@ -170,9 +170,14 @@ func (o *Operator) addInvestigator(ctx context.Context, manager ctrl.Manager, wo
 	}
 	// The others are known before any work begins. A failure recurs at the next beat, which logs it.
 	_ = group.Beat(ctx)
+	notifier, err := notify.New(o.Config.Notifications, o.Config.Egress, os.Getenv)
+	if err != nil {
+		return fmt.Errorf("bad setting %w", err)
+	}
 	kept := o.Config.Retention
 	return (&investigator.Investigator{
 		Client: world.Client, Cache: manager.GetCache(), Source: source, World: world, Archive: store, Replicas: group,
+		Alerts: o.alertStore(world.Client), Notifier: notifier,
 		Retention: investigator.Retention{
 			Investigations: investigator.Keep{For: kept.Investigations.Duration, Most: kept.MaxInvestigations},
 			Postmortems:    investigator.Keep{For: kept.Postmortems.Duration, Most: kept.MaxPostmortems},

@@ -45,7 +45,7 @@ var _ = Describe("The boundaries", func() {
 			"impersonate /users":                         {},
 			"patch apps/deployments":                     {executor},
 			"get /pods/log":                              {investigator},
-			"create inquest.dev/investigations":          {gateway},
+			"create inquest.dev/investigations":          {gateway, investigator},
 			"create inquest.dev/remediationplans":        {investigator},
 			"create inquest.dev/approvals":               {onCall},
 			"update inquest.dev/remediationplans/status": {executor},

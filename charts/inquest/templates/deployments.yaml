@@ -18,7 +18,8 @@ spec:
       labels:
         {{- include "inquest.labels" $role | nindent 8 }}
       annotations:
-        inquest.dev/config-digest: {{ toYaml $.Values.config | sha256sum | quote }}
+        {{- /* The gateway reloads the sources, so a change to them restarts nothing. */}}
+        inquest.dev/config-digest: {{ toYaml (omit ($.Values.config | default dict) "sources") | sha256sum | quote }}
         {{- with $.Values.podAnnotations }}
         {{- toYaml . | nindent 8 }}
         {{- end }}
@@ -68,7 +69,18 @@ spec:
             - name: config
               mountPath: /etc/inquest
               readOnly: true
+            {{- if eq $role "gateway" }}
+            - name: credentials
+              mountPath: /etc/inquest-credentials
+              readOnly: true
+            {{- end }}
       volumes:
+        {{- if eq $role "gateway" }}
+        - name: credentials
+          secret:
+            secretName: {{ $values.existingSecret | default "inquest-gateway" | quote }}
+            optional: {{ empty $values.existingSecret }}
+        {{- end }}
         - name: config
           configMap:
             name: inquest

@@ -37,6 +37,14 @@ spec:
     - jsonPath: .status.plan
       name: Plan
       type: string
+    - jsonPath: .status.leader.name
+      name: Leader
+      priority: 1
+      type: string
+    - jsonPath: .spec.overflow.count
+      name: Overflow
+      priority: 1
+      type: integer
     - jsonPath: .status.conditions[?(@.type=="Remediated")].status
       name: Remediated
       priority: 1
@@ -262,6 +270,39 @@ spec:
                 maxItems: 16
                 type: array
                 x-kubernetes-list-type: atomic
+              omittedAlerts:
+                description: omittedAlerts is the most alerts of one webhook that
+                  belonged here and found no room in alerts.
+                format: int32
+                minimum: 0
+                type: integer
+              overflow:
+                description: overflow is set by the gateway on the Investigation that
+                  counts what was past the cap on open ones.
+                properties:
+                  count:
+                    description: count is how many workloads and other subjects were
+                      folded in. Past 1,000 it is a lower bound.
+                    format: int32
+                    minimum: 0
+                    type: integer
+                  lastAddedAt:
+                    description: lastAddedAt is when the count last rose.
+                    format: date-time
+                    type: string
+                  subjects:
+                    description: subjects are the first 1,000 of them, each as a namespace
+                      and a Kind/name or an alert's name.
+                    items:
+                      maxLength: 384
+                      type: string
+                    maxItems: 1000
+                    type: array
+                    x-kubernetes-list-type: atomic
+                required:
+                - count
+                - lastAddedAt
+                type: object
               policy:
                 default: full
                 description: |-
@@ -316,8 +357,18 @@ spec:
                 type: object
               severity:
                 default: warning
-                description: severity says how urgent the incident is. The gateway
-                  raises it when a more urgent alert joins.
+                description: |-
+                  severity says how urgent the incident is. The gateway raises it when a more urgent alert joins.
+                  Lowering it needs severityLoweredFrom.
+                enum:
+                - critical
+                - warning
+                - info
+                type: string
+              severityLoweredFrom:
+                description: |-
+                  severityLoweredFrom acknowledges a decrease of the severity. The change that lowers the severity
+                  must also set this to the severity before. An acknowledgement that was already there does not count.
                 enum:
                 - critical
                 - warning
@@ -420,6 +471,12 @@ spec:
             - message: target cannot change; create another Investigation
               rule: has(self.target) == has(oldSelf.target) && (!has(self.target)
                 || self.target == oldSelf.target)
+            - message: to lower the severity, acknowledge it by setting severityLoweredFrom
+                to the present severity in the same change
+              rule: self.severity == oldSelf.severity || self.severity == 'critical'
+                || oldSelf.severity == 'info' || (has(self.severityLoweredFrom) &&
+                self.severityLoweredFrom == oldSelf.severity && (!has(oldSelf.severityLoweredFrom)
+                || oldSelf.severityLoweredFrom != oldSelf.severity))
           status:
             default:
               phase: started
@@ -696,6 +753,22 @@ spec:
                 maxItems: 5
                 type: array
                 x-kubernetes-list-type: atomic
+              leader:
+                description: leader is the Investigation that has the same cause,
+                  and holds the plan and sends the messages for it.
+                properties:
+                  name:
+                    description: name is the other Investigation's name.
+                    maxLength: 253
+                    type: string
+                  namespace:
+                    description: namespace is this Investigation's own, or the operator's.
+                    maxLength: 63
+                    type: string
+                required:
+                - name
+                - namespace
+                type: object
               model:
                 description: model shows the model's progress and cost, if one ran.
                 properties:
@@ -737,9 +810,68 @@ spec:
                 required:
                 - name
                 type: object
+              notifications:
+                description: notifications are the latest message to each destination.
+                items:
+                  description: Notification is the latest message to one destination.
+                  properties:
+                    attempts:
+                      description: attempts is how often the message was sent.
+                      format: int32
+                      minimum: 0
+                      type: integer
+                    destination:
+                      description: destination is the name of an entry in the operator's
+                        setting notifications.
+                      maxLength: 40
+                      type: string
+                    digest:
+                      description: digest stands for the news in the message. Another
+                        message goes out only when it changes.
+                      maxLength: 16
+                      type: string
+                    error:
+                      description: error says why the last attempt failed.
+                      maxLength: 96
+                      type: string
+                    event:
+                      description: event is diagnosed, planWaiting, escalated, recovered,
+                        recoveryFailed or overflow.
+                      enum:
+                      - diagnosed
+                      - planWaiting
+                      - escalated
+                      - recovered
+                      - recoveryFailed
+                      - overflow
+                      type: string
+                    retryAt:
+                      description: retryAt is when it is sent again, while the state
+                        is Retrying.
+                      format: date-time
+                      type: string
+                    state:
+                      description: state is Delivered, Retrying or Failed.
+                      enum:
+                      - Delivered
+                      - Retrying
+                      - Failed
+                      type: string
+                  required:
+                  - attempts
+                  - destination
+                  - digest
+                  - event
+                  - state
+                  type: object
+                maxItems: 8
+                type: array
+                x-kubernetes-list-map-keys:
+                - destination
+                x-kubernetes-list-type: map
               observedGeneration:
                 description: observedGeneration is the generation of the spec that
-                  the diagnosis was made from.
+                  the diagnosis was made from, or last confirmed for.
                 format: int64
                 minimum: 0
                 type: integer
@@ -766,6 +898,13 @@ spec:
                 description: plan is the name of the RemediationPlan that proposes
                   a fix. It is empty when there is no safe step.
                 maxLength: 253
+                type: string
+              policy:
+                description: policy is the one under which the diagnosis began.
+                enum:
+                - full
+                - rules
+                - manual
                 type: string
               postmortem:
                 description: postmortem is the name of the Postmortem, once it is
@@ -862,6 +1001,12 @@ spec:
                     minimum: 0
                     type: integer
                 type: object
+              reopenings:
+                description: reopenings counts how often the diagnosis was begun again,
+                  as when later alerts came with other evidence.
+                format: int32
+                minimum: 0
+                type: integer
               ruledOut:
                 description: ruledOut says what was checked and is not the cause.
                 items:

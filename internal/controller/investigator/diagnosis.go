@@ -62,7 +62,7 @@ func subjectOf(investigation *v1alpha1.Investigation) v1alpha1.ObjectReference {
 
 func begin(investigation *v1alpha1.Investigation, now *metav1.Time) {
 	s, subject := &investigation.Status, subjectOf(investigation)
-	s.Phase, s.StartedAt, s.Subject = v1alpha1.PhaseRunning, now, &subject
+	s.Phase, s.StartedAt, s.Subject, s.Policy = v1alpha1.PhaseRunning, now, &subject, investigation.Spec.Policy
 	s.Summary = fmt.Sprintf("Reading the evidence on %s.", subject)
 	setCondition(investigation, v1alpha1.ConditionDiagnosed, metav1.ConditionUnknown, v1alpha1.ReasonInvestigating, s.Summary)
 }
@@ -80,10 +80,13 @@ func (r *Investigator) conclude(ctx context.Context, investigation *v1alpha1.Inv
 	if err := r.hold(ctx, investigation); err != nil {
 		return err
 	}
+	leader, err := r.leaderOf(ctx, investigation, found.result)
+	if err != nil {
+		return fmt.Errorf("finding the leading Investigation: %w", err)
+	}
 	var proposal remedy.Proposal
-	if found.result.Outcome == v1alpha1.OutcomeDiagnosed {
+	if found.result.Outcome == v1alpha1.OutcomeDiagnosed && leader == nil {
 		best := &found.result.Hypotheses[0]
-		var err error
 		if proposal, err = r.World.Propose(ctx, investigation.Namespace, found.bundle, best); err != nil {
 			return fmt.Errorf("proposing a fix: %w", err)
 		}
@@ -103,6 +106,7 @@ func (r *Investigator) conclude(ctx context.Context, investigation *v1alpha1.Inv
 		s.Evidence, s.Plan, s.Proposals, s.Recovery = investigation.Name, plan, proposals, nil
 		s.FinishedAt, s.ObservedGeneration = r.now(), investigation.Generation
 		finish(investigation)
+		pointTo(investigation, leader)
 	})
 }
 

@@ -26,8 +26,10 @@ func unresolved(investigation *v1alpha1.Investigation) bool {
 }
 
 func needsPostmortem(investigation *v1alpha1.Investigation) bool {
-	return investigation.Status.Postmortem == "" &&
-		(investigation.Spec.WritePostmortem || meta.IsStatusConditionTrue(investigation.Status.Conditions, v1alpha1.ConditionRecovered))
+	s := &investigation.Status
+	// The leader's Postmortem stands for its followers.
+	return s.Postmortem == "" &&
+		(investigation.Spec.WritePostmortem || s.Leader == nil && meta.IsStatusConditionTrue(s.Conditions, v1alpha1.ConditionRecovered))
 }
 
 func needsFollowUp(investigation *v1alpha1.Investigation) bool {

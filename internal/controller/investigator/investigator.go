@@ -33,6 +33,8 @@ import (
 	"inquest.dev/inquest/internal/controller/status"
 	"inquest.dev/inquest/internal/diagnose"
 	"inquest.dev/inquest/internal/evidence"
+	"inquest.dev/inquest/internal/intake"
+	"inquest.dev/inquest/internal/notify"
 	"inquest.dev/inquest/internal/remedy"
 )
 
@@ -57,6 +59,9 @@ type Investigator struct {
 	// Archive is nil when there is none.
 	Archive   *archive.Archive
 	Retention Retention
+	// Alerts stores the alerts that the investigator raises itself.
+	Alerts   *intake.Store
+	Notifier notify.Notifier
 }
 
 // SetupWithManager has the manager run the reconcilers, and the removal of old records.
@@ -82,6 +87,7 @@ func (r *Investigator) SetupWithManager(manager ctrl.Manager) error {
 		ctrl.NewControllerManagedBy(manager).Named("archive").
 			For(&v1alpha1.Investigation{}).
 			Complete(r.reconciler(r.needsArchiving, r.archive)),
+		r.setupAlerts(manager),
 		manager.Add(r.Replicas),
 		manager.Add(ctrlmanager.RunnableFunc(r.sweepUntilDone)),
 	)

@@ -2,7 +2,6 @@ package investigator
 
 import (
 	"context"
-	"slices"
 	"strconv"
 
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -59,8 +58,7 @@ func (r *Investigator) propose(ctx context.Context, investigation *v1alpha1.Inve
 // withdraw deletes a plan that could still be approved, and reports whether it did. One that has a
 // receipt stays as the record; the precondition keeps it from going while its first step begins.
 func (r *Investigator) withdraw(ctx context.Context, plan *v1alpha1.RemediationPlan) (bool, error) {
-	if plan == nil || approval.Void(plan) != nil ||
-		slices.ContainsFunc(plan.Status.Steps, func(step v1alpha1.StepStatus) bool { return step.Receipt != nil }) {
+	if plan == nil || approval.Void(plan) != nil || begun(plan) {
 		return false, nil
 	}
 	err := r.Client.Delete(ctx, plan, client.Preconditions{UID: &plan.UID, ResourceVersion: &plan.ResourceVersion})

@@ -1,133 +1,138 @@
-// Package webhook takes alerts over HTTP, and stores them as Investigations. It keeps no state.
+// Package webhook takes alerts over HTTP from the configured sources.
 package webhook
 
 import (
 	"context"
-	"crypto/subtle"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
-	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/go-logr/logr"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/utils/clock"
-	"sigs.k8s.io/controller-runtime/pkg/client"
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+	"golang.org/x/sync/semaphore"
+	"sigs.k8s.io/controller-runtime/pkg/metrics"
 
 	"inquest.dev/inquest/internal/alert"
+	"inquest.dev/inquest/internal/gateway/respond"
+	"inquest.dev/inquest/internal/intake"
 	"inquest.dev/inquest/internal/redact"
 )
 
 const (
 	maxBodyBytes = 8 << 20
-	// storeTimeout is how long the API server may take over one alert before the sender is told to try again.
-	storeTimeout = 5 * time.Second
+	// storeTimeout is how long a batch may take before the sender is told to try again. Grafana waits 30 seconds.
+	storeTimeout = 25 * time.Second
+	challenge    = `Basic realm="inquest"`
 )
 
-// Intake serves the webhook routes.
-type Intake struct {
-	// Client must not read from a cache: the API server is what keeps replicas in step.
-	Client client.Client
-	// Namespace is the operator's. It takes the alerts that belong to no other.
-	Namespace string
-	// Token is the senders' credential. With none, everyone is refused unless NoAuth is set.
+var alertsTotal = promauto.With(metrics.Registry).NewCounterVec(prometheus.CounterOpts{
+	Name: "inquest_alerts_total", Help: "Alerts received, repeats included, by what became of them: stored, ignored, overflowed or failed.",
+}, []string{"source", "result"})
+
+// Handler serves the webhook routes.
+type Handler struct {
+	Store   *intake.Store
+	Sources Sources
+	// Reload reads the sources again. It may be nil.
+	Reload func() (Sources, error)
+	// Token is the credential of the sources that have none of their own. NoAuth lets everyone in.
 	Token  string
 	NoAuth bool
-	Clock  clock.PassiveClock
 	Log    logr.Logger
+
+	// parsing bounds the bodies that are worked on at once, since each takes several times its size.
+	parsing     *semaphore.Weighted
+	mutex       sync.Mutex
+	byPath      map[string]sender
+	readAt      time.Time
+	lastTrouble string
 }
 
-// Register adds the gateway's routes.
-func (g *Intake) Register(routes *http.ServeMux) {
-	routes.HandleFunc("POST /alerts/prometheus", g.receive)
+// Register adds the routes.
+func (h *Handler) Register(routes *http.ServeMux) {
+	h.parsing = semaphore.NewWeighted(maxBodyBytes)
+	// A source without a credential is logged at the start, and not at its first alert.
+	h.senders()
+	routes.HandleFunc("POST /alerts/", h.route)
+	routes.HandleFunc("PUT /alerts/", h.route)
 }
 
-// receipt is the answer to a webhook.
-type receipt struct {
-	// Investigations hold the stored alerts, as namespace/name.
-	Investigations []string `json:"investigations"`
-	// Ignored counts the alerts that call for no Investigation.
-	Ignored int `json:"ignored"`
+func (h *Handler) route(w http.ResponseWriter, r *http.Request) {
+	senders, path := h.senders(), strings.TrimSuffix(r.URL.Path, "/")
+	if from, ok := senders[path]; ok {
+		h.receive(w, r, from)
+	} else if from := senders[strings.TrimSuffix(path, tokenSuffix)]; from.Type == Prometheus {
+		from.issue(w, r, h.Store.Clock.Now())
+	} else {
+		respond.Error(w, http.StatusNotFound, "NOT_FOUND", "No source of alerts has this webhook_path.")
+	}
 }
 
-func (g *Intake) receive(w http.ResponseWriter, r *http.Request) {
-	if !g.admits(r) {
-		w.Header().Set("WWW-Authenticate", `Basic realm="inquest"`)
-		refuse(w, http.StatusUnauthorized, "UNAUTHORIZED", "Send the webhook token as a bearer token, or as the password of basic authentication.")
+func (h *Handler) receive(w http.ResponseWriter, r *http.Request, from sender) {
+	body, ok := h.read(w, r, from)
+	if !ok {
 		return
 	}
-	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBodyBytes))
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		refuse(w, http.StatusRequestEntityTooLarge, "BODY_TOO_LARGE", fmt.Sprintf("The body is larger than %d bytes.", maxBodyBytes))
+	// Grafana never retries, so the work goes on when a sender hangs up.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(r.Context()), storeTimeout)
+	defer cancel()
+	if err := h.parsing.Acquire(ctx, int64(len(body))); err != nil {
+		h.unavailable(w, from, err)
 		return
 	}
-	var alerts []alert.Alert
-	if err == nil {
-		alerts, err = alert.ParseAlertmanager(body)
+	defer h.parsing.Release(int64(len(body)))
+	batch, err := parsers[from.Type](body)
+	if errors.Is(err, alert.ErrTooMany) {
+		respond.Error(w, http.StatusRequestEntityTooLarge, "BODY_TOO_LARGE", fmt.Sprintf("The body has more than %d alerts.", alert.MaxAlerts))
+		return
+	} else if err != nil {
+		respond.Error(w, http.StatusBadRequest, "INVALID_REQUEST", redact.Text(err.Error()))
+		return
 	}
+	receipt, err := h.Store.Take(ctx, from.Bounds, batch.Alerts)
+	count := func(result string, alerts int) { alertsTotal.WithLabelValues(from.Name, result).Add(float64(alerts)) }
 	if err != nil {
-		refuse(w, http.StatusBadRequest, "INVALID_REQUEST", redact.Text(err.Error()))
+		count("failed", len(batch.Alerts))
+		h.unavailable(w, from, err)
 		return
 	}
-	taken, err := g.takeAll(r.Context(), alerts)
-	if err != nil {
-		// Alertmanager retries a 5xx, and drops the notification on any 4xx.
-		g.Log.Error(err, "Could not store every alert")
-		refuse(w, http.StatusServiceUnavailable, "SERVICE_UNAVAILABLE", "Not every alert could be stored; send them again. "+redact.Text(err.Error()))
-		return
+	count("stored", len(batch.Alerts)-receipt.Ignored-receipt.Overflowed)
+	receipt.Ignored += batch.Skipped
+	count("ignored", receipt.Ignored)
+	count("overflowed", receipt.Overflowed)
+	respond.JSON(w, http.StatusOK, receipt)
+}
+
+// read gives the body of a caller that may send it, or else answers.
+func (h *Handler) read(w http.ResponseWriter, r *http.Request, from sender) (body []byte, ok bool) {
+	now := h.Store.Clock.Now()
+	admitted := h.NoAuth || from.admits(r, now)
+	var err error
+	if r.ContentLength <= maxBodyBytes && (admitted || from.maySign(r)) {
+		body, err = io.ReadAll(http.MaxBytesReader(w, r.Body, maxBodyBytes))
 	}
-	reply(w, http.StatusOK, taken)
-}
-
-// takeAll goes on past an alert that the API server refuses, and stops when it does not answer.
-func (g *Intake) takeAll(ctx context.Context, alerts []alert.Alert) (receipt, error) {
-	taken := receipt{Investigations: []string{}}
-	var failure error
-	for _, a := range alerts {
-		ctx, cancel := context.WithTimeout(ctx, storeTimeout)
-		investigation, err := g.take(ctx, a)
-		cancel()
-		switch {
-		case err != nil && apierrors.ReasonForError(err) == metav1.StatusReasonUnknown:
-			return taken, err
-		case err != nil:
-			failure = err
-		case investigation == nil:
-			taken.Ignored++
-		default:
-			taken.Investigations = append(taken.Investigations, client.ObjectKeyFromObject(investigation).String())
-		}
+	switch _, tooLarge := errors.AsType[*http.MaxBytesError](err); {
+	case tooLarge || r.ContentLength > maxBodyBytes:
+		respond.Error(w, http.StatusRequestEntityTooLarge, "BODY_TOO_LARGE", fmt.Sprintf("The body is larger than %d bytes.", maxBodyBytes))
+	case !admitted && !from.signed(r, body, now):
+		// Google sends its password only after this challenge.
+		w.Header().Set("WWW-Authenticate", challenge)
+		respond.Error(w, http.StatusUnauthorized, "UNAUTHORIZED", "Send this source's webhook token as a bearer token, or as the password of basic authentication.")
+	case err != nil:
+		h.unavailable(w, from, fmt.Errorf("reading the body: %w", err))
+	default:
+		return body, true
 	}
-	slices.Sort(taken.Investigations)
-	taken.Investigations = slices.Compact(taken.Investigations)
-	return taken, failure
+	return nil, false
 }
 
-func (g *Intake) admits(r *http.Request) bool {
-	_, offered, basic := r.BasicAuth()
-	if scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); !basic && strings.EqualFold(scheme, "Bearer") {
-		offered = token
-	}
-	return g.NoAuth || g.Token != "" && subtle.ConstantTimeCompare([]byte(offered), []byte(g.Token)) == 1
-}
-
-func refuse(w http.ResponseWriter, status int, code, message string) {
-	reply(w, status, struct {
-		Code      string    `json:"code"`
-		Message   string    `json:"message"`
-		Timestamp time.Time `json:"timestamp"`
-	}{code, message, time.Now().UTC().Truncate(time.Second)})
-}
-
-func reply(w http.ResponseWriter, status int, body any) {
-	w.Header().Set("Content-Type", "application/json")
-	w.Header().Set("X-Content-Type-Options", "nosniff")
-	w.WriteHeader(status)
-	// A caller that has gone cannot be told.
-	_ = json.NewEncoder(w).Encode(body)
+// unavailable has the sender try again: Alertmanager retries a 5xx, and drops the notification on any 4xx.
+func (h *Handler) unavailable(w http.ResponseWriter, from sender, err error) {
+	h.Log.Error(err, "Could not store every alert", "source", from.Name)
+	respond.Error(w, http.StatusServiceUnavailable, "SERVICE_UNAVAILABLE", "Not every alert could be stored; send them again. "+redact.Text(err.Error()))
 }

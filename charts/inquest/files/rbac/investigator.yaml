@@ -5,7 +5,8 @@ metadata:
 rules:
   - apiGroups: [inquest.dev]
     resources: [investigations]
-    verbs: [get, list, watch, delete]
+    # It opens one for an Event or a faulty Node, and raises the severity of one that leads.
+    verbs: [get, list, watch, create, update, delete]
   - apiGroups: [inquest.dev]
     resources: [investigations/status]
     verbs: [update]

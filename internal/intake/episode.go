@@ -1,0 +1,187 @@
+package intake
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"inquest.dev/inquest/api/v1alpha1"
+	"inquest.dev/inquest/internal/clip"
+)
+
+const (
+	maxAlerts = 32
+	// quiet is how long an incident must have been over before an alert is a new one. An alert that flaps faster stays in one.
+	quiet = 15 * time.Minute
+)
+
+// topic is what an Investigation is about.
+type topic struct {
+	namespace string
+	// target is zero for a whole namespace. Such alerts are told apart by their rule.
+	target v1alpha1.LocalReference
+	rule   string
+}
+
+func (t topic) hash() string {
+	sum := sha256.Sum256([]byte(t.target.String() + "/" + t.rule))
+	return hex.EncodeToString(sum[:10])
+}
+
+func (t topic) key() string { return t.namespace + "/" + t.hash() }
+
+func keyOf(investigation *v1alpha1.Investigation) string {
+	return investigation.Namespace + "/" + investigation.Labels[v1alpha1.LabelTarget]
+}
+
+func (t topic) String() string {
+	if t.target.Name == "" {
+		return t.namespace + " " + t.rule
+	}
+	return t.namespace + " " + t.target.String()
+}
+
+// open makes the Investigation for an episode. Its name follows from the topic and the number, so
+// gateways that race to create it collide, and the loser joins.
+func (t topic) open(episode int, title string) *v1alpha1.Investigation {
+	stem := "alert"
+	investigation := &v1alpha1.Investigation{Spec: v1alpha1.InvestigationSpec{Title: cmp.Or(title, "Alert")}}
+	if t.target.Name != "" {
+		stem = strings.TrimRight(clip.Prefix(t.target.Name, 40), "-.")
+		investigation.Spec.Target = &t.target
+		investigation.Spec.Title = clip.Text(investigation.Spec.Title+" on "+t.target.String(), 256)
+	}
+	investigation.ObjectMeta = metav1.ObjectMeta{
+		Namespace: t.namespace, Name: fmt.Sprintf("%s-%s-%d", stem, t.hash()[:5], episode),
+		Labels: map[string]string{v1alpha1.LabelTarget: t.hash(), v1alpha1.LabelEpisode: strconv.Itoa(episode)},
+	}
+	return investigation
+}
+
+func episodeOf(investigation *v1alpha1.Investigation) int {
+	number, _ := strconv.Atoi(investigation.Labels[v1alpha1.LabelEpisode])
+	return number
+}
+
+// history is a topic's Investigations, oldest first.
+type history []*v1alpha1.Investigation
+
+func (h history) latest() *v1alpha1.Investigation {
+	if len(h) == 0 || h[len(h)-1].DeletionTimestamp != nil {
+		return nil
+	}
+	return h[len(h)-1]
+}
+
+// next is the number of a new episode. It is above taken, whose name is known to be in use.
+func (h history) next(taken int) int {
+	if len(h) > 0 {
+		taken = max(taken, episodeOf(h[len(h)-1]))
+	}
+	return taken + 1
+}
+
+// homeOf finds the Investigation of an alert's incident, or nil.
+func (h history) homeOf(alert v1alpha1.Alert, now time.Time) *v1alpha1.Investigation {
+	for _, earlier := range slices.Backward(h) {
+		i := indexOf(earlier, alert)
+		if i >= 0 && earlier.DeletionTimestamp == nil && alert.StartedAt != nil && earlier.Spec.Alerts[i].StartedAt.Equal(alert.StartedAt) {
+			return earlier
+		}
+	}
+	latest := h.latest()
+	if latest == nil || !continues(latest, startOf(alert, now)) || alert.ResolvedAt != nil && indexOf(latest, alert) < 0 {
+		return nil
+	}
+	return latest
+}
+
+// continues reports whether an alert that started then is part of the Investigation's incident, and not of a later one.
+func continues(investigation *v1alpha1.Investigation, started time.Time) bool {
+	conditions := investigation.Status.Conditions
+	if meta.IsStatusConditionTrue(conditions, v1alpha1.ConditionRecovered) {
+		over := meta.FindStatusCondition(conditions, v1alpha1.ConditionRecovered).LastTransitionTime.Time
+		// A fault that returns after a verified fix is another fault. One that went by itself may be flapping.
+		if !meta.IsStatusConditionTrue(conditions, v1alpha1.ConditionRemediated) {
+			over = over.Add(quiet)
+		}
+		return started.Before(over)
+	}
+	return slices.ContainsFunc(investigation.Spec.Alerts, func(a v1alpha1.Alert) bool {
+		return a.ResolvedAt == nil || started.Before(a.ResolvedAt.Add(quiet))
+	})
+}
+
+func indexOf(investigation *v1alpha1.Investigation, alert v1alpha1.Alert) int {
+	return slices.IndexFunc(investigation.Spec.Alerts, func(a v1alpha1.Alert) bool { return a.Fingerprint == alert.Fingerprint })
+}
+
+// join adds an alert to an Investigation, or brings it up to date there. It reports whether there was room for it.
+func join(investigation *v1alpha1.Investigation, alert v1alpha1.Alert, policy v1alpha1.Policy) bool {
+	spec := &investigation.Spec
+	i := indexOf(investigation, alert)
+	switch {
+	case i >= 0 && !refires(spec.Alerts[i], alert):
+		// The summary is kept: it often holds a live value, and each repeat would be a write.
+		if known := &spec.Alerts[i]; known.ResolvedAt == nil && !alert.StartedAt.Before(known.StartedAt) {
+			known.ResolvedAt = alert.ResolvedAt
+		}
+		return true
+	case i >= 0:
+	case len(spec.Alerts) < maxAlerts:
+		i, spec.Alerts = len(spec.Alerts), append(spec.Alerts, alert)
+	default:
+		if i = dispensable(spec.Alerts, alert.Severity); i < 0 {
+			return false
+		}
+	}
+	spec.Alerts[i] = alert
+	// Only news raises the severity, so that a repeat never undoes a person's decrease.
+	if alert.ResolvedAt == nil {
+		Raise(spec, alert.Severity, policy)
+	}
+	return true
+}
+
+func refires(known, alert v1alpha1.Alert) bool {
+	if known.StartedAt == nil || alert.StartedAt == nil {
+		return known.ResolvedAt != nil && alert.ResolvedAt == nil
+	}
+	return known.StartedAt.Before(alert.StartedAt)
+}
+
+// dispensable picks an alert that may make room for a firing one of that severity, or gives -1.
+func dispensable(alerts []v1alpha1.Alert, severity v1alpha1.Severity) int {
+	if i := slices.IndexFunc(alerts, func(a v1alpha1.Alert) bool { return a.ResolvedAt != nil }); i >= 0 {
+		return i
+	}
+	return slices.IndexFunc(alerts, func(a v1alpha1.Alert) bool { return severity.Above(a.Severity) })
+}
+
+var priorities = map[v1alpha1.Severity]v1alpha1.Priority{
+	v1alpha1.SeverityCritical: v1alpha1.PriorityCritical,
+	v1alpha1.SeverityWarning:  v1alpha1.PriorityNormal,
+	v1alpha1.SeverityInfo:     v1alpha1.PriorityLow,
+}
+
+// Raise applies a severity that is above the spec's, and its policy if that is the more thorough. It lowers nothing.
+func Raise(spec *v1alpha1.InvestigationSpec, severity v1alpha1.Severity, policy v1alpha1.Policy) {
+	if spec.Severity != "" && !severity.Above(spec.Severity) {
+		return
+	}
+	if raised := (v1alpha1.InvestigationSpec{Severity: severity}); spec.Priority == "" || raised.Urgency() > spec.Urgency() {
+		spec.Priority = priorities[severity]
+	}
+	spec.Severity, spec.SeverityLoweredFrom = severity, ""
+	if slices.Index(policies, policy) > slices.Index(policies, spec.Policy) {
+		spec.Policy = policy
+	}
+}

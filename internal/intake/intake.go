@@ -1,0 +1,192 @@
+package intake
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/utils/clock"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"inquest.dev/inquest/api/v1alpha1"
+	"inquest.dev/inquest/internal/alert"
+)
+
+// parallel bounds the calls that one batch has under way at the API server.
+const parallel = 16
+
+// Store keeps alerts in Investigations. It holds no state but the API server's, and is safe for concurrent use.
+type Store struct {
+	// Client must not read from a cache: the API server is what keeps replicas in step.
+	Client client.Client
+	// Namespace is the operator's. It takes the alerts that belong to no other.
+	Namespace string
+	Settings  Settings
+	Clock     clock.PassiveClock
+
+	// opening keeps two batches from each taking the same room under the cap.
+	opening sync.Mutex
+}
+
+// Receipt says what became of a batch.
+type Receipt struct {
+	// Investigations hold the stored alerts, as namespace/name.
+	Investigations []string `json:"investigations"`
+	// Ignored counts the alerts that call for no Investigation.
+	Ignored int `json:"ignored"`
+	// Overflowed counts the alerts that went to the overflow Investigation.
+	Overflowed int `json:"overflowed"`
+}
+
+// group is a batch's alerts on one topic, and what came of storing them.
+type group struct {
+	topic
+	// alerts come in the order in which they started.
+	alerts   []v1alpha1.Alert
+	severity v1alpha1.Severity
+	history  history
+
+	homes   []*v1alpha1.Investigation
+	ignored int
+	err     error
+}
+
+// Take stores a batch. With an error some alerts may be missing, and the whole batch may be taken again.
+func (s *Store) Take(ctx context.Context, bounds Bounds, alerts []alert.Alert) (Receipt, error) {
+	groups, ignored, lookupErr := s.sort(ctx, bounds, alerts)
+	if err := s.recall(ctx, groups); err != nil {
+		return Receipt{}, err
+	}
+	var known, fresh []*group
+	for _, g := range groups {
+		if s.opens(g) {
+			fresh = append(fresh, g)
+		} else {
+			known = append(known, g)
+		}
+	}
+	each(known, func(g *group) { g.err = s.store(ctx, g) })
+	excess, err := s.openWithinCap(ctx, fresh)
+	if err != nil {
+		return Receipt{}, err
+	}
+
+	receipt, failure := Receipt{Investigations: []string{}, Ignored: ignored}, lookupErr
+	for _, g := range groups {
+		switch {
+		case refused(g.err):
+			excess = append(excess, g)
+		case g.err != nil:
+			failure = g.err
+		default:
+			receipt.Ignored += g.ignored
+			for _, home := range g.homes {
+				receipt.Investigations = append(receipt.Investigations, client.ObjectKeyFromObject(home).String())
+			}
+		}
+	}
+	if len(excess) > 0 {
+		overflow, err := s.fold(ctx, excess)
+		if err != nil {
+			return Receipt{}, err
+		}
+		receipt.Investigations = append(receipt.Investigations, client.ObjectKeyFromObject(overflow).String())
+		for _, g := range excess {
+			receipt.Overflowed += len(g.alerts)
+		}
+	}
+	slices.Sort(receipt.Investigations)
+	return receipt, failure
+}
+
+// refused reports whether the API server will never take the write, as under a namespace's quota.
+func refused(err error) bool { return apierrors.IsForbidden(err) || apierrors.IsInvalid(err) }
+
+// sort groups alerts by topic, the most urgent first, and counts those that have none.
+func (s *Store) sort(ctx context.Context, bounds Bounds, alerts []alert.Alert) (groups []*group, ignored int, failure error) {
+	var mutex sync.Mutex
+	byTopic, now := map[topic]*group{}, s.Clock.Now()
+	find := &finder{client: s.Client, home: s.Namespace, bounds: bounds}
+	each(alerts, func(a alert.Alert) {
+		var about topic
+		var err error
+		if !a.Signal() && s.Settings.Policies.of(a.Severity()) != ignore {
+			about, err = find.topicOf(ctx, a)
+		}
+		mutex.Lock()
+		defer mutex.Unlock()
+		switch {
+		case err != nil:
+			failure = err
+		case about == topic{}:
+			ignored++
+		default:
+			if byTopic[about] == nil {
+				byTopic[about] = &group{topic: about, severity: v1alpha1.SeverityInfo}
+			}
+			byTopic[about].add(a.Record(now))
+		}
+	})
+	groups = slices.Collect(maps.Values(byTopic))
+	// The order does not depend on the replica, so replicas that get the same batch do the same.
+	for _, g := range groups {
+		slices.SortFunc(g.alerts, func(a, b v1alpha1.Alert) int {
+			return cmp.Or(startOf(a, now).Compare(startOf(b, now)), cmp.Compare(a.Fingerprint, b.Fingerprint))
+		})
+	}
+	slices.SortFunc(groups, func(a, b *group) int {
+		return cmp.Or(b.urgency()-a.urgency(), cmp.Compare(a.String(), b.String()))
+	})
+	return groups, ignored, failure
+}
+
+func (g *group) add(record v1alpha1.Alert) {
+	g.alerts = append(g.alerts, record)
+	if record.ResolvedAt == nil && record.Severity.Above(g.severity) {
+		g.severity = record.Severity
+	}
+}
+
+func (g *group) urgency() int { return (&v1alpha1.InvestigationSpec{Severity: g.severity}).Urgency() }
+
+func startOf(a v1alpha1.Alert, now time.Time) time.Time {
+	if a.StartedAt == nil {
+		return now
+	}
+	return a.StartedAt.Time
+}
+
+// opens reports whether the group has an alert that needs a new Investigation.
+func (s *Store) opens(g *group) bool {
+	return slices.ContainsFunc(g.alerts, func(a v1alpha1.Alert) bool {
+		return a.ResolvedAt == nil && g.history.homeOf(a, s.Clock.Now()) == nil
+	})
+}
+
+// TakeOnNode stores an alert in the Investigation of a Node, which it opens whatever the cap, and returns that.
+func (s *Store) TakeOnNode(ctx context.Context, node string, a alert.Alert) (*v1alpha1.Investigation, error) {
+	g := &group{topic: topic{namespace: s.Namespace, target: v1alpha1.LocalReference{Kind: "Node", Name: node}}}
+	g.add(a.Record(s.Clock.Now()))
+	if err := s.recall(ctx, []*group{g}); err != nil {
+		return nil, err
+	}
+	if err := s.store(ctx, g); err != nil || len(g.homes) == 0 {
+		return nil, cmp.Or(err, errors.New("the alert is resolved"))
+	}
+	return g.homes[0], nil
+}
+
+func each[T any](items []T, work func(T)) {
+	var workers errgroup.Group
+	workers.SetLimit(parallel)
+	for _, item := range items {
+		workers.Go(func() error { work(item); return nil })
+	}
+	_ = workers.Wait()
+}

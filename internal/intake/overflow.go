@@ -1,0 +1,118 @@
+package intake
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"inquest.dev/inquest/api/v1alpha1"
+	"inquest.dev/inquest/internal/clip"
+)
+
+const (
+	maxOverflowSubjects = 1000
+	// overflowQuiet is how long nothing must have been added to an overflow before the next is a new one.
+	overflowQuiet = 24 * time.Hour
+	// settling is how long an Investigation counts as open after it found no fault, or failed.
+	settling = time.Hour
+)
+
+// openWithinCap stores the groups for which there is room, the most urgent first, and returns the rest.
+func (s *Store) openWithinCap(ctx context.Context, groups []*group) (excess []*group, err error) {
+	if len(groups) == 0 {
+		return nil, nil
+	}
+	s.opening.Lock()
+	defer s.opening.Unlock()
+	open, err := s.openTopics(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var admitted []*group
+	for _, g := range groups {
+		// A topic may be open by now, because another replica has the same batch.
+		if open[g.key()] || len(open) < cmp.Or(s.Settings.MaxOpen, defaultMaxOpen) {
+			open[g.key()], admitted = true, append(admitted, g)
+		} else {
+			excess = append(excess, g)
+		}
+	}
+	each(admitted, func(g *group) { g.err = s.store(ctx, g) })
+	return excess, nil
+}
+
+func (s *Store) openTopics(ctx context.Context) (map[string]bool, error) {
+	open := map[string]bool{}
+	for page := ""; ; {
+		var list v1alpha1.InvestigationList
+		if err := s.Client.List(ctx, &list, client.HasLabels{v1alpha1.LabelFiring}, client.Limit(250), client.Continue(page)); err != nil {
+			return nil, err
+		}
+		for i := range list.Items {
+			if isOpen(&list.Items[i], s.Clock.Now()) {
+				open[keyOf(&list.Items[i])] = true
+			}
+		}
+		if page = list.Continue; page == "" {
+			return open, nil
+		}
+	}
+}
+
+// isOpen reports whether an Investigation with a firing alert takes room. Not every sender resolves its alerts, so the status counts too.
+func isOpen(investigation *v1alpha1.Investigation, now time.Time) bool {
+	status := &investigation.Status
+	if recovered := meta.FindStatusCondition(status.Conditions, v1alpha1.ConditionRecovered); recovered != nil {
+		return recovered.Status != metav1.ConditionTrue
+	}
+	return status.FinishedAt == nil || now.Sub(status.FinishedAt.Time) < settling
+}
+
+// fold counts groups in the overflow Investigation, and returns that.
+func (s *Store) fold(ctx context.Context, excess []*group) (overflow *v1alpha1.Investigation, err error) {
+	// No alert's topic has a kind without a name.
+	g := &group{topic: topic{namespace: s.Namespace, target: v1alpha1.LocalReference{Kind: "Overflow"}}}
+	if err := s.recall(ctx, []*group{g}); err != nil {
+		return nil, err
+	}
+	now := metav1.NewTime(s.Clock.Now().Truncate(time.Second))
+	err = s.rewrite(ctx, g, func(episodes history, taken int) history {
+		overflow = episodes.latest()
+		if overflow == nil || overflow.Spec.Overflow == nil || now.Sub(overflow.Spec.Overflow.LastAddedAt.Time) > overflowQuiet {
+			overflow = g.open(episodes.next(taken), "")
+			overflow.Name = fmt.Sprint("overflow-", episodeOf(overflow))
+			overflow.Spec.Overflow = &v1alpha1.Overflow{}
+			episodes = append(episodes, overflow)
+		}
+		count(&overflow.Spec, excess, now)
+		return episodes
+	})
+	return overflow, err
+}
+
+func count(spec *v1alpha1.InvestigationSpec, excess []*group, now metav1.Time) {
+	overflow, unlisted := spec.Overflow, 0
+	for _, g := range excess {
+		subject := clip.Text(g.String(), 384)
+		switch {
+		case slices.Contains(overflow.Subjects, subject):
+			continue
+		case len(overflow.Subjects) < maxOverflowSubjects:
+			overflow.Subjects = append(overflow.Subjects, subject)
+		default:
+			unlisted++
+		}
+		// There is nothing to diagnose: it waits for a person.
+		Raise(spec, g.severity, v1alpha1.PolicyManual)
+	}
+	if total := int32(len(overflow.Subjects) + unlisted); total > overflow.Count {
+		overflow.Count, overflow.LastAddedAt = total, now
+		spec.Title = fmt.Sprintf("Subjects with alerts and no Investigation: %d", total)
+	}
+}

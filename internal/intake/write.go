@@ -1,0 +1,136 @@
+package intake
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/selection"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/util/retry"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"inquest.dev/inquest/api/v1alpha1"
+)
+
+// contention paces the retries when several write one Investigation at once.
+var contention = wait.Backoff{Steps: 12, Duration: 5 * time.Millisecond, Factor: 1.5, Jitter: 1}
+
+// recall reads the groups' histories, with one call for up to a hundred topics of a namespace.
+func (s *Store) recall(ctx context.Context, groups []*group) error {
+	byNamespace := map[string][]*group{}
+	for _, g := range groups {
+		byNamespace[g.namespace] = append(byNamespace[g.namespace], g)
+	}
+	readers, ctx := errgroup.WithContext(ctx)
+	readers.SetLimit(parallel)
+	for namespace, neighbours := range byNamespace {
+		for chunk := range slices.Chunk(neighbours, 100) {
+			readers.Go(func() error { return s.recallIn(ctx, namespace, chunk) })
+		}
+	}
+	return readers.Wait()
+}
+
+func (s *Store) recallIn(ctx context.Context, namespace string, groups []*group) error {
+	var hashes []string
+	for _, g := range groups {
+		hashes = append(hashes, g.hash())
+	}
+	wanted, err := labels.NewRequirement(v1alpha1.LabelTarget, selection.In, slices.Clone(hashes))
+	if err != nil {
+		return err
+	}
+	var list v1alpha1.InvestigationList
+	if err := s.Client.List(ctx, &list, client.InNamespace(namespace), client.MatchingLabelsSelector{Selector: labels.NewSelector().Add(*wanted)}); err != nil {
+		return err
+	}
+	histories := map[string]history{}
+	for i := range list.Items {
+		hash := list.Items[i].Labels[v1alpha1.LabelTarget]
+		histories[hash] = append(histories[hash], &list.Items[i])
+	}
+	for i, g := range groups {
+		g.history = histories[hashes[i]]
+		slices.SortFunc(g.history, func(a, b *v1alpha1.Investigation) int { return cmp.Compare(episodeOf(a), episodeOf(b)) })
+	}
+	return nil
+}
+
+// store writes a group's alerts, with one call for each Investigation that changes.
+func (s *Store) store(ctx context.Context, g *group) error {
+	return s.rewrite(ctx, g, func(episodes history, taken int) history { return s.place(g, episodes, taken) })
+}
+
+// place sorts the group's alerts into episodes, and adds those that are missing.
+func (s *Store) place(g *group, episodes history, taken int) history {
+	g.homes, g.ignored = nil, 0
+	omitted, now := map[*v1alpha1.Investigation]int32{}, s.Clock.Now()
+	for _, a := range g.alerts {
+		home := episodes.homeOf(a, now)
+		if home == nil && a.ResolvedAt != nil {
+			g.ignored++
+			continue
+		}
+		if home == nil {
+			home = g.open(episodes.next(taken), a.Name)
+			episodes = append(episodes, home)
+		}
+		// An alert that the investigator passes on may have a severity that webhooks are ignored for.
+		policy := s.Settings.Policies.of(a.Severity)
+		if policy == ignore {
+			policy = v1alpha1.PolicyRules
+		}
+		if !join(home, a, policy) {
+			omitted[home]++
+		}
+		if !slices.Contains(g.homes, home) {
+			g.homes = append(g.homes, home)
+		}
+	}
+	for _, home := range g.homes {
+		// The most of any batch, and not a sum, which each repeat would raise.
+		home.Spec.OmittedAlerts = max(home.Spec.OmittedAlerts, omitted[home])
+		if home.Spec.Firing() {
+			home.Labels[v1alpha1.LabelFiring] = "true"
+		} else {
+			delete(home.Labels, v1alpha1.LabelFiring)
+		}
+	}
+	return episodes
+}
+
+// rewrite stores what edit makes of a copy of the group's history. When another writer came first, it reads and edits again.
+func (s *Store) rewrite(ctx context.Context, g *group, edit func(episodes history, taken int) history) error {
+	stale, taken := false, 0
+	raced := func(err error) bool { return apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) }
+	return retry.OnError(contention, raced, func() error {
+		if stale {
+			if err := s.recallIn(ctx, g.namespace, []*group{g}); err != nil {
+				return err
+			}
+		}
+		stale = true
+		var episodes history
+		for _, investigation := range g.history {
+			episodes = append(episodes, investigation.DeepCopy())
+		}
+		for i, edited := range edit(episodes, taken) {
+			var err error
+			if i >= len(g.history) {
+				taken, err = episodeOf(edited), s.Client.Create(ctx, edited)
+			} else if !equality.Semantic.DeepEqual(edited.Spec, g.history[i].Spec) {
+				err = s.Client.Update(ctx, edited)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
