@@ -15,7 +15,7 @@ WITH_ENVTEST = assets=$$(hack/programs envtest) && export KUBEBUILDER_ASSETS="$$
 # The packages that have a test file with the build tag "services".
 SERVICE_PACKAGES = $(sort $(dir $(shell grep -rlE --include='*_test.go' '^//go:build.*services' ./api ./cmd ./internal ./test)))
 
-.PHONY: help build image generate test test-services lint demo demo-live e2e recording lab
+.PHONY: help build image generate test test-services lint demo demo-live e2e e2e-gitops recording lab
 
 help: ## List the targets.
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  %-15s %s\n", $$1, $$2}' Makefile
@@ -58,6 +58,11 @@ recording: lab ## Record the live run that make demo replays. Needs root.
 e2e: lab ## Test the chart and the image in the lab. Needs root. FOCUS narrows it.
 	go test -c -tags e2e -o bin/e2e.test ./test/e2e
 	@hack/cluster with bin/e2e.test -ginkgo.v -ginkgo.timeout 15m -ginkgo.focus '$(FOCUS)'
+
+e2e-gitops: lab ## Test in the lab beside a real Argo CD and Gitea. Needs root. Argo CD takes minutes to build.
+	go test -c -tags e2e -o bin/gitops.test ./test/gitops
+	@folders=$$(hack/programs argocd redis gitea) && \
+		PATH="$$PATH:$$folders" hack/cluster with bin/gitops.test -ginkgo.v -ginkgo.timeout 20m -ginkgo.focus '$(FOCUS)'
 
 lab: ## Get the lab's programs and build its images. Needs root.
 	hack/cluster install

@@ -55,6 +55,20 @@ func pod(g Gomega, all objects, role string) corev1.PodTemplateSpec {
 	return get[appsv1.Deployment](g, all, "Deployment/inquest-system/inquest-"+role).Spec.Template
 }
 
+func TestChangesBeyondWorkloadsAreOptedIntoOneByOne(t *testing.T) {
+	g := NewWithT(t)
+	bindings := []string{"ClusterRoleBinding/inquest-executor-nodes", "RoleBinding/argocd/inquest-executor-gitops"}
+	plain := render(g, helm())
+	g.Expect(pod(g, plain, "executor").Spec.Containers[0].Args).NotTo(ContainElement("--write"))
+	opened := render(g, helm("--set", "remediation.nodes=true,remediation.pullRequests=true,remediation.gitOpsNamespaces={argocd}"))
+	g.Expect(pod(g, opened, "executor").Spec.Containers[0].Args).To(ContainElement("--write"))
+	g.Expect(pod(g, opened, "investigator").Spec.Containers[0].Args).NotTo(ContainElement("--write"))
+	for _, binding := range bindings {
+		g.Expect(plain).NotTo(HaveKey(binding))
+		g.Expect(get[rbacv1.RoleBinding](g, opened, binding).Subjects).To(ConsistOf(HaveField("Name", "inquest-executor")))
+	}
+}
+
 func TestRendersTheSameEveryTime(t *testing.T) {
 	g := NewWithT(t)
 	first, err := helm().Output()
