@@ -16,6 +16,7 @@ import (
 	"inquest.dev/inquest/api/v1alpha1"
 	"inquest.dev/inquest/internal/config"
 	"inquest.dev/inquest/internal/evidence"
+	"inquest.dev/inquest/internal/incidents"
 )
 
 // readFlags say what to read, and from where.
@@ -101,13 +102,6 @@ func (f *readFlags) source(request *evidence.Request) (evidence.Source, error) {
 	return evidence.NewLive(cluster, settings)
 }
 
-// shortKinds are kubectl's short names.
-var shortKinds = map[string]string{
-	"po": "Pod", "deploy": "Deployment", "sts": "StatefulSet", "ds": "DaemonSet", "rs": "ReplicaSet", "cj": "CronJob",
-	"svc": "Service", "ing": "Ingress", "no": "Node", "ns": "Namespace", "pvc": "PersistentVolumeClaim", "pv": "PersistentVolume",
-	"hpa": "HorizontalPodAutoscaler", "pdb": "PodDisruptionBudget", "quota": "ResourceQuota", "cm": "ConfigMap", "job": "Job",
-}
-
 // parseTarget takes a kind in any of kubectl's spellings. One that it does not know is settled by findTarget.
 func parseTarget(args []string) (*v1alpha1.LocalReference, error) {
 	if len(args) == 0 {
@@ -117,17 +111,7 @@ func parseTarget(args []string) (*v1alpha1.LocalReference, error) {
 	if kind == "" || len(validation.IsDNS1123Subdomain(name)) > 0 {
 		return nil, fmt.Errorf("%q is not KIND/NAME, such as deployment/checkout; for a namespace use -n", strings.Join(args, " "))
 	}
-	kind, _, _ = strings.Cut(kind, ".")
-	for short, known := range shortKinds {
-		if strings.EqualFold(kind, short) || spells(kind, known) {
-			kind = known
-		}
-	}
-	return &v1alpha1.LocalReference{Kind: kind, Name: name}, nil
-}
-
-func spells(typed, kind string) bool {
-	return slices.ContainsFunc([]string{"", "s", "es"}, func(plural string) bool { return strings.EqualFold(typed, kind+plural) })
+	return &v1alpha1.LocalReference{Kind: incidents.KindOf(kind), Name: name}, nil
 }
 
 // findTarget pins the target to the one object that it can mean, so that a slip of the finger is not called healthy.
@@ -135,7 +119,7 @@ func findTarget(bundle *evidence.Bundle) error {
 	target := *bundle.Target
 	var matches []evidence.Ref
 	consider := func(ref evidence.Ref) {
-		if ref.Name == target.Name && spells(target.Kind, ref.Kind) && !slices.Contains(matches, ref) {
+		if ref.Name == target.Name && incidents.Spells(target.Kind, ref.Kind) && !slices.Contains(matches, ref) {
 			matches = append(matches, ref)
 		}
 	}

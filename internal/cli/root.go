@@ -47,7 +47,7 @@ func NewRoot() *cobra.Command {
 	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, command.CommandPath())
 	})
-	root.AddCommand(newDiagnose(), newSnapshot(), newArtifacts(), newVersion())
+	root.AddCommand(newDiagnose(), newSnapshot(), newArtifacts(), newMCP(), newVersion())
 	root.AddCommand(newRoles()...)
 	return root
 }

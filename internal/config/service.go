@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"k8s.io/apimachinery/pkg/util/validation"
 )
@@ -170,4 +171,10 @@ func webAddress(text string) *url.URL {
 // TaskTimeout is the seconds that a task gets, when it asks for that many. Zero asks for the default.
 func (s *Service) TaskTimeout(asked int) int32 {
 	return int32(min(cmp.Or(asked, s.DefaultTaskTimeout), s.MaxTaskTimeout))
+}
+
+// Patience is how long a request waits for a task with that time limit: for as long again as a task
+// usually may take, since the limit does not count the time in the queue.
+func (s *Service) Patience(timeoutSeconds int32) time.Duration {
+	return time.Duration(int(timeoutSeconds)+s.DefaultTaskTimeout)*time.Second + 5*time.Second
 }

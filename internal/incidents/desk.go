@@ -92,7 +92,7 @@ func find[T any, P interface {
 		}
 	}
 	if found == nil {
-		return nil, refusal(http.StatusNotFound, metav1.StatusReasonNotFound, "there is no %s %s that you may read", kind, name)
+		return nil, notFound("there is no %s %s that you may read", kind, name)
 	}
 	return found, nil
 }
@@ -107,6 +107,10 @@ func checkNamespace(namespace string) error {
 // Invalid is the error for a request that cannot be right, whatever the cluster holds.
 func Invalid(format string, args ...any) error {
 	return apierrors.NewBadRequest(fmt.Sprintf(format, args...))
+}
+
+func notFound(format string, args ...any) error {
+	return refusal(http.StatusNotFound, metav1.StatusReasonNotFound, format, args...)
 }
 
 // conflict is the error for a request that the incident's state rules out.

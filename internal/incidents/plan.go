@@ -2,7 +2,6 @@ package incidents
 
 import (
 	"context"
-	"net/http"
 
 	authenticationv1 "k8s.io/api/authentication/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -40,7 +39,7 @@ func (d *Desk) Preview(ctx context.Context, investigation *v1alpha1.Investigatio
 		return plan == nil || Previewed(plan), err
 	})
 	if err == nil && plan == nil {
-		return nil, refusal(http.StatusNotFound, metav1.StatusReasonNotFound, "%s has no plan. %s", investigation.Name, investigation.Status.Summary)
+		return nil, notFound("%s has no plan. %s", investigation.Name, investigation.Status.Summary)
 	}
 	return plan, err
 }

@@ -2,6 +2,7 @@ package incidents
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
@@ -20,13 +21,34 @@ func (d *Desk) Incident(ctx context.Context, investigation *v1alpha1.Investigati
 	return archive.Gather(ctx, permitted{d.Client}, investigation)
 }
 
+// Artifact returns one of an incident's files, such as summary.md.
+func (d *Desk) Artifact(ctx context.Context, investigation *v1alpha1.Investigation, name string) ([]byte, error) {
+	incident, err := d.Incident(ctx, investigation)
+	if err != nil {
+		return nil, err
+	}
+	files, err := incident.Artifacts()
+	if err == nil && files[name] == nil {
+		err = notFound("%s has no %.100q; it has %s", investigation.Name, name, strings.Join(slices.Sorted(maps.Keys(files)), ", "))
+	}
+	return files[name], err
+}
+
+// MediaType is that of an artifact.
+func MediaType(name string) string {
+	if strings.HasSuffix(name, ".json") {
+		return "application/json"
+	}
+	return "text/markdown"
+}
+
 // permitted reads as if what is forbidden were not there.
 type permitted struct{ client.Reader }
 
 func (p permitted) Get(ctx context.Context, key client.ObjectKey, object client.Object, options ...client.GetOption) error {
 	err := p.Reader.Get(ctx, key, object, options...)
 	if apierrors.IsForbidden(err) {
-		return apierrors.NewNotFound(v1alpha1.GroupVersion.WithResource("").GroupResource(), key.Name)
+		return notFound("%v", err)
 	}
 	return err
 }

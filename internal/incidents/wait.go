@@ -2,10 +2,7 @@ package incidents
 
 import (
 	"context"
-	"net/http"
 	"time"
-
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"inquest.dev/inquest/api/v1alpha1"
 )
@@ -36,7 +33,7 @@ func (d *Desk) Refresh(ctx context.Context, investigation *v1alpha1.Investigatio
 		return err
 	}
 	if investigation.UID != "" && latest.UID != investigation.UID {
-		return refusal(http.StatusNotFound, metav1.StatusReasonNotFound, "Investigation %s was deleted", investigation.Name)
+		return notFound("Investigation %s was deleted", investigation.Name)
 	}
 	*investigation = *latest
 	return nil
@@ -71,4 +68,12 @@ func Progress(investigation *v1alpha1.Investigation) string {
 	default:
 		return status.Summary
 	}
+}
+
+// Answer is an ended Investigation's summary, which says so if it leaves a question unanswered.
+func Answer(investigation *v1alpha1.Investigation) string {
+	if investigation.Spec.Question != "" && investigation.Status.FoundBy == v1alpha1.FoundByRules {
+		return "No model answered the question, so this is the rules' diagnosis. " + investigation.Status.Summary
+	}
+	return investigation.Status.Summary
 }

@@ -93,7 +93,10 @@ func (o *Operator) Run(ctx context.Context, listener net.Listener) error {
 		}).Register(routes)
 	}
 	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { return serve(ctx, listener, routes) })
+	if err := o.addFronts(ctx, group, routes, bounded, direct); err != nil {
+		return err
+	}
+	group.Go(func() error { return o.serve(ctx, listener, routes) })
 	if o.has(Investigator) || o.has(Executor) {
 		group.Go(func() error { return o.control(ctx, cluster, direct, listener.Addr()) })
 	} else {

@@ -2,14 +2,17 @@ package operator
 
 import (
 	"context"
-	"encoding/json"
+	"crypto/tls"
+	"fmt"
+	"log/slog"
 	"net"
 	"net/http"
 	"time"
 
-	"github.com/prometheus/client_golang/prometheus/promhttp"
-	"sigs.k8s.io/controller-runtime/pkg/metrics"
+	"github.com/go-logr/logr"
+	"sigs.k8s.io/controller-runtime/pkg/certwatcher"
 
+	"inquest.dev/inquest/internal/gateway/respond"
 	"inquest.dev/inquest/internal/version"
 )
 
@@ -26,14 +29,11 @@ func (o *Operator) commonRoutes() *http.ServeMux {
 			health(w, http.StatusServiceUnavailable, "starting")
 		}
 	})
-	routes.Handle("GET /metrics", promhttp.HandlerFor(metrics.Registry, promhttp.HandlerOpts{}))
 	return routes
 }
 
 func health(w http.ResponseWriter, code int, status string) {
-	w.Header().Set("Content-Type", "application/json")
-	w.WriteHeader(code)
-	_ = json.NewEncoder(w).Encode(struct {
+	respond.JSON(w, code, struct {
 		Status    string    `json:"status"`
 		Timestamp time.Time `json:"timestamp"`
 		Service   string    `json:"service"`
@@ -42,9 +42,25 @@ func health(w http.ResponseWriter, code int, status string) {
 }
 
 // serve answers until the context ends, and then lets the requests in flight finish.
-func serve(ctx context.Context, listener net.Listener, handler http.Handler) error {
-	server := &http.Server{Handler: handler, ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute, IdleTimeout: 2 * time.Minute}
-	failed := make(chan error, 1)
+// A gateway that is given a certificate speaks only TLS, and reads the files again when they change.
+func (o *Operator) serve(ctx context.Context, listener net.Listener, handler http.Handler) error {
+	server := &http.Server{
+		Handler: handler, ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
+		ErrorLog: slog.NewLogLogger(logr.ToSlogHandler(o.Log), slog.LevelInfo),
+	}
+	failed := make(chan error, 2)
+	if files := o.Config.Service.TLS; o.has(Gateway) && files.CertFile != "" {
+		certificate, err := certwatcher.New(files.CertFile, files.KeyFile)
+		if err != nil {
+			return fmt.Errorf("bad setting service.tls: %w", err)
+		}
+		go func() {
+			if err := certificate.Start(ctx); err != nil {
+				failed <- fmt.Errorf("watching the certificate: %w", err)
+			}
+		}()
+		listener = tls.NewListener(listener, &tls.Config{GetCertificate: certificate.GetCertificate, MinVersion: tls.VersionTLS12})
+	}
 	go func() { failed <- server.Serve(listener) }()
 	select {
 	case err := <-failed:

@@ -1,0 +1,411 @@
+openapi: 3.1.0
+info:
+  title: Inquest task API
+  version: v1
+  description: A task is an Investigation with a free question. What is not known is left out of every answer.
+security:
+  - bearer: []
+paths:
+  /api/v1/tasks:
+    post:
+      operationId: executeTask
+      summary: Start a task, and wait for its end. A task_id that the namespace already has starts nothing, and gives that task.
+      parameters: [{$ref: "#/components/parameters/Prefer"}]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Request"}}}
+      responses:
+        "200": {$ref: "#/components/responses/Task"}
+        "202": {$ref: "#/components/responses/Task"}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "408":
+          description: The task ran out of time, or is still in the queue.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "429": {$ref: "#/components/responses/RateLimited"}
+        "502":
+          description: The model's provider failed.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        default: {$ref: "#/components/responses/Error"}
+    get:
+      operationId: listTasks
+      summary: List the tasks that the caller may list, newest first, without their steps, details and artifacts.
+      parameters:
+        - {$ref: "#/components/parameters/Namespace"}
+        - {name: status, in: query, schema: {$ref: "#/components/schemas/Status"}}
+        - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 200, default: 50}}
+        - {name: page_token, in: query, description: The previous page's next_page_token., schema: {type: string}}
+      responses:
+        "200":
+          description: A page.
+          content: {application/json: {schema: {$ref: "#/components/schemas/List"}}}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "429": {$ref: "#/components/responses/RateLimited"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/tasks/batch:
+    post:
+      operationId: executeBatch
+      summary: Start several tasks, and wait until all have ended. If one is invalid, none starts.
+      parameters: [{$ref: "#/components/parameters/Prefer"}]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/BatchRequest"}}}
+      responses:
+        "200": {$ref: "#/components/responses/Batch"}
+        "202": {$ref: "#/components/responses/Batch"}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "429": {$ref: "#/components/responses/RateLimited"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/tasks/{task_id}:
+    parameters: [{$ref: "#/components/parameters/TaskID"}, {$ref: "#/components/parameters/Namespace"}]
+    get:
+      operationId: getTask
+      summary: Read a task as it stands.
+      responses:
+        "200": {$ref: "#/components/responses/Task"}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "429": {$ref: "#/components/responses/RateLimited"}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      operationId: cancelTask
+      summary: Cancel a task, and with it any call to the model.
+      responses:
+        "204": {description: The task is cancelled.}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "409":
+          description: The task has already ended in another way.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
+        "429": {$ref: "#/components/responses/RateLimited"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/tasks/{task_id}/artifacts/{name}:
+    get:
+      operationId: getArtifact
+      summary: Read one of a task's files, whatever its size.
+      parameters:
+        - {$ref: "#/components/parameters/TaskID"}
+        - {name: name, in: path, required: true, schema: {type: string}}
+        - {$ref: "#/components/parameters/Namespace"}
+      responses:
+        "200":
+          description: The file.
+          content: {application/json: {schema: {type: [object, array]}}, text/markdown: {schema: {type: string}}}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "429": {$ref: "#/components/responses/RateLimited"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/status:
+    get:
+      operationId: getStatus
+      summary: Describe the service. It counts the stored tasks that the caller may list.
+      parameters: [{$ref: "#/components/parameters/Namespace"}]
+      responses:
+        "200":
+          description: The status.
+          content: {application/json: {schema: {$ref: "#/components/schemas/ServiceStatus"}}}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "429": {$ref: "#/components/responses/RateLimited"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/metrics:
+    get:
+      operationId: getMetrics
+      summary: Give figures over the stored tasks that the caller may list.
+      parameters: [{$ref: "#/components/parameters/Namespace"}]
+      responses:
+        "200":
+          description: The figures.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Metrics"}}}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "429": {$ref: "#/components/responses/RateLimited"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/tools:
+    get:
+      operationId: listTools
+      summary: List the built-in tools that a model can be given.
+      responses:
+        "200":
+          description: The tools.
+          content: {application/json: {schema: {$ref: "#/components/schemas/ToolList"}}}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "429": {$ref: "#/components/responses/RateLimited"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/openapi.json:
+    get:
+      operationId: getOpenAPI
+      summary: Give this document.
+      responses:
+        "200":
+          description: This document.
+          content: {application/json: {schema: {type: object}}}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "429": {$ref: "#/components/responses/RateLimited"}
+        default: {$ref: "#/components/responses/Error"}
+  /ws/tasks/{task_id}:
+    get:
+      operationId: subscribeToTask
+      summary: Open a WebSocket of live updates. Each frame is a Message, and the server closes after TaskCompleted or TaskFailed.
+      parameters: [{$ref: "#/components/parameters/TaskID"}, {$ref: "#/components/parameters/Namespace"}]
+      responses:
+        "101": {description: The socket is open.}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "429": {$ref: "#/components/responses/RateLimited"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        default: {$ref: "#/components/responses/Error"}
+components:
+  securitySchemes:
+    bearer: {type: http, scheme: bearer, description: An API key or a Kubernetes token.}
+  parameters:
+    TaskID: {name: task_id, in: path, required: true, schema: {type: string}}
+    Namespace:
+      name: namespace
+      in: query
+      description: Looks in this namespace alone. An id needs it only if the caller can read that id in several.
+      schema: {type: string}
+    Prefer: {name: Prefer, in: header, description: "With respond-async the answer is 202, at once.", schema: {type: string}}
+  responses:
+    Task:
+      description: The task.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Response"}}}
+    Batch:
+      description: The tasks, in the order of the request.
+      content: {application/json: {schema: {$ref: "#/components/schemas/BatchResponse"}}}
+    Invalid:
+      description: The request is not valid.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
+    Unauthorized:
+      description: The credential is missing or not valid.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
+    Forbidden:
+      description: The caller may not do this.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
+    NotFound:
+      description: There is no such task, file or namespace that the caller may read.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
+    TooLarge:
+      description: The body is larger than 1 MiB.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
+    RateLimited:
+      description: The caller sends too fast, or has too much open. See Retry-After.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
+    Unavailable:
+      description: The service is at capacity, or stopping. See Retry-After.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
+    Error:
+      description: Any other failure.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
+  schemas:
+    Status: {type: string, enum: [queued, running, completed, failed, cancelled, timeout]}
+    Request:
+      type: object
+      additionalProperties: false
+      required: [task]
+      properties:
+        task: {type: string, minLength: 1, maxLength: 16384, description: The question.}
+        task_id: {type: string, maxLength: 1024, description: "Any text. One is made up when it is left out."}
+        context: {$ref: "#/components/schemas/Context"}
+        priority: {type: string, enum: [low, normal, high, critical]}
+        metadata: {type: object, description: "Given back with the task, redacted. At most 8 KiB."}
+    Context:
+      type: object
+      additionalProperties: false
+      properties:
+        namespace: {type: string, description: "The operator's when left out."}
+        working_directory: {type: string, maxLength: 256, description: "Within the sandbox's scratch folder."}
+        environment: {type: object, maxProperties: 32, additionalProperties: {type: string, maxLength: 256}}
+        tools: {type: array, items: {type: string}, maxItems: 64, description: "If there are any, the only tools that the model may call."}
+        constraints: {$ref: "#/components/schemas/Constraints"}
+    Constraints:
+      type: object
+      additionalProperties: false
+      properties:
+        max_execution_time: {type: integer, minimum: 0, description: "Seconds, once the task runs."}
+        max_steps: {type: integer, minimum: 0, description: "Turns of the model."}
+        allowed_paths: {type: array, items: {type: string}, maxItems: 32}
+        forbidden_operations: {type: array, items: {type: string}, maxItems: 32}
+    Response:
+      type: object
+      required: [task_id, namespace, investigation, status, created_at]
+      properties:
+        task_id: {type: string}
+        namespace: {type: string}
+        investigation: {type: string, description: "The name of the Investigation behind the task."}
+        status: {$ref: "#/components/schemas/Status"}
+        result: {$ref: "#/components/schemas/Result"}
+        plan: {$ref: "#/components/schemas/Plan"}
+        steps: {type: array, items: {$ref: "#/components/schemas/Step"}}
+        metrics: {$ref: "#/components/schemas/TaskMetrics"}
+        error: {$ref: "#/components/schemas/Error"}
+        metadata: {type: object}
+        created_at: {type: string, format: date-time}
+        started_at: {type: string, format: date-time}
+        completed_at: {type: string, format: date-time}
+    Result:
+      type: object
+      required: [success, outcome, summary, execution_time]
+      properties:
+        success: {type: boolean, description: "False when the outcome is inconclusive."}
+        outcome: {type: string, enum: [diagnosed, inconclusive, healthy]}
+        found_by: {type: string, enum: [rules, model]}
+        cause: {type: string}
+        summary: {type: string}
+        details: {type: string}
+        artifacts: {type: array, items: {$ref: "#/components/schemas/Artifact"}}
+        execution_time: {type: integer, description: "Seconds."}
+    Artifact:
+      type: object
+      required: [artifact_type, name, size, metadata]
+      properties:
+        artifact_type: {type: string, enum: [file, text, json, image, log, report, other]}
+        name: {type: string}
+        content: {type: string, description: "Left out above 32 KiB."}
+        size: {type: integer}
+        metadata: {type: object, additionalProperties: {type: string}, description: "The media_type, and the path to fetch."}
+    Plan:
+      type: object
+      required: [understanding, approach, created_at]
+      properties:
+        understanding: {type: string}
+        approach: {type: string}
+        requirements: {type: array, items: {type: string}, description: "The tools that the model has called."}
+        created_at: {type: string, format: date-time}
+    Step:
+      type: object
+      required: [step_number, step_type, description, status, timestamp]
+      properties:
+        step_number: {type: integer}
+        step_type: {type: string, enum: [analysis, planning, tool_use, execution, verification, completion]}
+        description: {type: string}
+        input: {type: object}
+        output: {type: object}
+        status: {type: string, enum: [pending, running, completed, failed, skipped]}
+        error: {type: string}
+        execution_time_ms: {type: integer}
+        timestamp: {type: string, format: date-time}
+    TaskMetrics:
+      type: object
+      required: [total_execution_time, steps_executed, tools_used]
+      properties:
+        total_execution_time: {type: integer, description: "Seconds."}
+        steps_executed: {type: integer}
+        tools_used: {type: integer}
+        custom_metrics: {type: object, additionalProperties: {type: number}}
+    Error:
+      type: object
+      required: [code, message, timestamp]
+      properties:
+        code: {type: string}
+        message: {type: string}
+        details: {type: string}
+        task_id: {type: string, description: "Set when the task was started."}
+        timestamp: {type: string, format: date-time}
+    BatchRequest:
+      type: object
+      additionalProperties: false
+      required: [tasks]
+      properties:
+        tasks: {type: array, items: {$ref: "#/components/schemas/Request"}, minItems: 1, maxItems: 50}
+        mode: {type: string, enum: [parallel, sequential], default: parallel}
+        continue_on_error: {type: boolean, description: "Without it, a task that fails cancels those that have not ended."}
+    BatchResponse:
+      type: object
+      required: [batch_id, responses, statistics]
+      properties:
+        batch_id: {type: string}
+        responses: {type: array, items: {$ref: "#/components/schemas/Response"}}
+        statistics: {$ref: "#/components/schemas/BatchStatistics"}
+    BatchStatistics:
+      type: object
+      required: [total_tasks, completed_tasks, failed_tasks, total_execution_time, average_execution_time]
+      properties:
+        total_tasks: {type: integer}
+        completed_tasks: {type: integer}
+        failed_tasks: {type: integer, description: "Failed, cancelled or out of time."}
+        total_execution_time: {type: integer, description: "Seconds from the first start to the last end."}
+        average_execution_time: {type: number}
+    List:
+      type: object
+      required: [tasks, total]
+      properties:
+        tasks: {type: array, items: {$ref: "#/components/schemas/Response"}}
+        total: {type: integer}
+        next_page_token: {type: string}
+    ServiceStatus:
+      type: object
+      required: [name, version, status, uptime_seconds, active_tasks, completed_tasks, failed_tasks, available_tools, system_metrics, last_updated]
+      properties:
+        name: {type: string}
+        version: {type: string}
+        status: {type: string}
+        uptime_seconds: {type: integer}
+        active_tasks: {type: integer}
+        completed_tasks: {type: integer}
+        failed_tasks: {type: integer}
+        available_tools: {type: array, items: {type: string}}
+        system_metrics: {$ref: "#/components/schemas/SystemMetrics"}
+        last_updated: {type: string, format: date-time}
+    Metrics:
+      type: object
+      required: [uptime_seconds, total_tasks, completed_tasks, failed_tasks, active_tasks, tool_usage, error_counts, system_metrics]
+      properties:
+        uptime_seconds: {type: integer}
+        total_tasks: {type: integer}
+        completed_tasks: {type: integer}
+        failed_tasks: {type: integer}
+        active_tasks: {type: integer}
+        average_execution_time_seconds: {type: number}
+        tool_usage: {type: object, additionalProperties: {type: integer}}
+        error_counts: {type: object, additionalProperties: {type: integer}}
+        system_metrics: {$ref: "#/components/schemas/SystemMetrics"}
+    SystemMetrics:
+      type: object
+      properties:
+        cpu_usage_percent: {type: number}
+        memory_usage_mb: {type: number}
+    ToolList:
+      type: object
+      required: [tools]
+      properties:
+        tools: {type: array, items: {$ref: "#/components/schemas/Tool"}}
+    Tool:
+      type: object
+      required: [name, description, parameters]
+      properties:
+        name: {type: string}
+        description: {type: string}
+        parameters: {type: array, items: {type: string}}
+    Message:
+      type: object
+      required: [type, data]
+      properties:
+        type: {type: string, enum: [TaskUpdate, TaskProgress, TaskCompleted, TaskFailed]}
+        data: {$ref: "#/components/schemas/MessageData"}
+    MessageData:
+      type: object
+      required: [task_id, status]
+      properties:
+        task_id: {type: string}
+        status: {$ref: "#/components/schemas/Status"}
+        progress: {type: string, description: "What a running task is doing."}
+        steps: {type: integer, description: "The model's turns so far."}
+        result: {$ref: "#/components/schemas/Result"}
+        error: {$ref: "#/components/schemas/Error"}

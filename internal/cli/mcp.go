@@ -1,0 +1,83 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/tools/clientcmd"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"inquest.dev/inquest/api/v1alpha1"
+	"inquest.dev/inquest/internal/diagnose"
+	"inquest.dev/inquest/internal/gateway/mcp"
+	"inquest.dev/inquest/internal/incidents"
+)
+
+func newMCP() *cobra.Command {
+	var from readFlags
+	command := &cobra.Command{
+		Use:   "mcp",
+		Short: "Serve Inquest's tools to a coding agent, over standard input and output",
+		Long: `Serve Inquest's tools to a coding agent, with the Model Context Protocol, over standard input and
+output. The tools only read, with your kubeconfig, and cannot approve. Diagnosis needs nothing
+installed in the cluster.`,
+		Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			transport := &sdk.IOTransport{Reader: io.NopCloser(command.InOrStdin()), Writer: keptOpen{command.OutOrStdout()}}
+			err := mcp.Tools{Desk: from.readingDesk, Diagnose: from.answer}.Server().Run(command.Context(), transport)
+			if errors.Is(err, context.Canceled) || errors.Is(err, io.EOF) {
+				return nil
+			}
+			return err
+		},
+	}
+	flags := command.Flags()
+	flags.StringVarP(&from.namespace, "namespace", "n", "", "the namespace of a call that names none (default: the kubeconfig's)")
+	flags.StringVar(&from.kubeconfig, "kubeconfig", "", "the kubeconfig file (default: as kubectl finds it)")
+	flags.StringVar(&from.context, "context", "", "the kubeconfig's context to use")
+	flags.StringVar(&from.config, "config", "", "the settings file, for Prometheus, Argo CD and repositories")
+	return command
+}
+
+type keptOpen struct{ io.Writer }
+
+func (keptOpen) Close() error { return nil }
+
+// answer diagnoses in this process, as inquest diagnose does.
+func (f *readFlags) answer(ctx context.Context, question mcp.Question) (*mcp.Diagnosis, error) {
+	asked := *f
+	asked.namespace, asked.spec.Symptoms = cmp.Or(question.Namespace, f.namespace), question.Symptoms
+	var target []string
+	if question.Name != "" {
+		target = []string{question.Kind, question.Name}
+	}
+	bundle, err := asked.collect(ctx, target)
+	if err != nil {
+		return nil, err
+	}
+	return &mcp.Diagnosis{Result: diagnose.Diagnose(bundle)}, nil
+}
+
+// readingDesk loads the kubeconfig afresh, since an agent's session outlasts a login.
+func (f *readFlags) readingDesk() (*incidents.Desk, error) {
+	rules, overrides := clientcmd.NewDefaultClientConfigLoadingRules(), &clientcmd.ConfigOverrides{CurrentContext: f.context}
+	rules.ExplicitPath, overrides.Context.Namespace = f.kubeconfig, f.namespace
+	kubeconfig := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, overrides)
+	cluster, err := kubeconfig.ClientConfig()
+	if err != nil {
+		return nil, fmt.Errorf("finding the cluster; give --kubeconfig: %w", err)
+	}
+	namespace, _, err := kubeconfig.Namespace()
+	scheme := runtime.NewScheme()
+	if err := errors.Join(err, v1alpha1.AddToScheme(scheme)); err != nil {
+		return nil, err
+	}
+	own, err := client.New(cluster, client.Options{Scheme: scheme})
+	return &incidents.Desk{Client: own, Namespace: namespace}, err
+}

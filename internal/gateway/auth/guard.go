@@ -1,0 +1,196 @@
+// Package auth guards the gateway's routes: it asks for a credential, and holds each caller to the limits.
+package auth
+
+import (
+	"bytes"
+	"context"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/go-logr/logr"
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+	"golang.org/x/time/rate"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"inquest.dev/inquest/api/tasks"
+	"inquest.dev/inquest/internal/config"
+	"inquest.dev/inquest/internal/gateway/identity"
+	"inquest.dev/inquest/internal/gateway/respond"
+)
+
+// MaxBodyBytes bounds a request's body.
+const MaxBodyBytes = 1 << 20
+
+// errStopping ends the requests that wait when the gateway stops. Any other replica can take them up.
+var errStopping = apierrors.NewServiceUnavailable("This gateway is stopping. The work goes on; ask again.")
+
+// Guard stands before the routes that need a credential.
+type Guard struct {
+	identities *identity.Authenticator
+	// anonymous is whom a request with no good credential acts as. With none, it is refused.
+	anonymous *identity.Caller
+	cors      config.CORS
+	log       logr.Logger
+	// lifetime ends when the gateway begins to stop.
+	lifetime context.Context
+
+	callers, strangers *buckets
+	open               *connections
+	requests           *prometheus.CounterVec
+	durations          *prometheus.HistogramVec
+}
+
+// NewGuard returns a guard whose requests end with the context. The anonymous caller is usually nil.
+func NewGuard(ctx context.Context, identities *identity.Authenticator, anonymous *identity.Caller, settings config.Service, log logr.Logger) *Guard {
+	pace := settings.RateLimiting
+	cleanup := time.Duration(pace.CleanupIntervalSeconds) * time.Second
+	return &Guard{
+		identities: identities, anonymous: anonymous, cors: settings.CORS, log: log, lifetime: ctx,
+		callers:   newBuckets(rate.Limit(pace.RequestsPerMinute)/60, pace.BurstSize, cleanup),
+		strangers: newBuckets(10, 100, cleanup),
+		open:      &connections{most: settings.MaxConnections, each: map[string]int{}},
+		requests: prometheus.NewCounterVec(prometheus.CounterOpts{
+			Name: "ai_agent_requests_total", Help: "Requests to the task API, A2A and MCP.",
+		}, []string{"route", "code"}),
+		durations: prometheus.NewHistogramVec(prometheus.HistogramOpts{
+			Name: "ai_agent_request_duration_seconds", Help: "How long those requests took, with any wait for a task.",
+			Buckets: []float64{0.01, 0.05, 0.25, 1, 5, 30, 120, 600},
+		}, []string{"route"}),
+	}
+}
+
+// Collectors are the metrics of requests.
+func (g *Guard) Collectors() []prometheus.Collector {
+	return []prometheus.Collector{g.requests, g.durations}
+}
+
+type callerKey struct{}
+
+// Caller is who sent a request that passed the guard.
+func Caller(ctx context.Context) *identity.Caller {
+	caller, _ := ctx.Value(callerKey{}).(*identity.Caller)
+	return caller
+}
+
+// Protect lets through the requests that have a credential, and are within the limits. The route labels its metrics.
+// The body has been read by then, and has no byte order mark.
+func (g *Guard) Protect(route string, next http.Handler) http.Handler {
+	labels := prometheus.Labels{"route": route}
+	requests, durations := g.requests.MustCurryWith(labels), g.durations.MustCurryWith(labels)
+	// A series that exists from the start shows its first request as a rise.
+	requests.WithLabelValues("200")
+	durations.WithLabelValues()
+	guarded := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Cache-Control", "no-store")
+		if !g.crossOrigin(w, r) {
+			return
+		}
+		caller := g.identify(w, r)
+		if caller == nil {
+			return
+		}
+		who := string(caller.Kind) + " " + caller.Name
+		if caller.Kind == identity.Anonymous {
+			who = addressOf(r)
+		}
+		if wait := g.callers.take(who); wait > 0 {
+			tooMany(w, wait, "Too many requests; see the setting service.rate_limiting.")
+			return
+		}
+		if !g.open.enter(w, who) {
+			return
+		}
+		defer g.open.leave(who)
+		if !readBody(w, r) {
+			return
+		}
+		ctx, cancel := context.WithCancelCause(context.WithValue(r.Context(), callerKey{}, caller))
+		defer cancel(nil)
+		defer context.AfterFunc(g.lifetime, func() { cancel(errStopping) })()
+		next.ServeHTTP(w, r.WithContext(logr.NewContext(ctx, g.log.WithValues("caller", caller.Name, "route", route))))
+	})
+	return promhttp.InstrumentHandlerDuration(durations, promhttp.InstrumentHandlerCounter(requests, guarded))
+}
+
+// ProtectMetrics lets through those who may scrape. A scrape is not paced, so that a busy caller leaves no gap in the graphs.
+func (g *Guard) ProtectMetrics(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		caller := g.identify(w, r)
+		if caller == nil {
+			return
+		}
+		switch allowed, err := caller.CanScrape(r.Context()); {
+		case err != nil:
+			Refuse(w, r, err)
+		case !allowed:
+			respond.Error(w, http.StatusForbidden, tasks.CodeForbidden, caller.Name+" needs the ClusterRole inquest-metrics-reader.")
+		default:
+			next.ServeHTTP(w, r)
+		}
+	})
+}
+
+// identify returns the caller, or refuses the request.
+func (g *Guard) identify(w http.ResponseWriter, r *http.Request) *identity.Caller {
+	credential := credentialOf(r)
+	caller, err := g.identities.Recall(credential), identity.ErrUnknown
+	if caller == nil && credential != "" {
+		// Each unknown credential costs the API server a request.
+		if wait := g.strangers.take(addressOf(r)); wait > 0 {
+			tooMany(w, wait, "Too many unknown credentials came from this address.")
+			return nil
+		}
+		caller, err = g.identities.Identify(r.Context(), credential)
+	}
+	switch {
+	case caller != nil:
+		return caller
+	case !errors.Is(err, identity.ErrUnknown):
+		g.log.Error(err, "Could not check a token")
+		respond.Error(w, http.StatusServiceUnavailable, tasks.CodeUnavailable, "The API server could not be asked about the token.")
+	case g.anonymous != nil:
+		return g.anonymous
+	default:
+		w.Header().Set("WWW-Authenticate", `Bearer realm="inquest"`)
+		respond.Error(w, http.StatusUnauthorized, tasks.CodeUnauthorized, "Send a valid API key or Kubernetes token as a bearer token.")
+	}
+	return nil
+}
+
+func credentialOf(r *http.Request) string {
+	if scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
+		return strings.TrimSpace(token)
+	}
+	// A browser can set no other header on a WebSocket, and a query would end up in logs.
+	for protocol := range strings.SplitSeq(r.Header.Get("Sec-WebSocket-Protocol"), ",") {
+		if encoded, ok := strings.CutPrefix(strings.TrimSpace(protocol), "bearer."); ok {
+			if token, err := base64.RawURLEncoding.DecodeString(encoded); err == nil {
+				return string(token)
+			}
+		}
+	}
+	return ""
+}
+
+func addressOf(r *http.Request) string {
+	host, _, _ := net.SplitHostPort(r.RemoteAddr) // With no address, all count as one.
+	return host
+}
+
+func readBody(w http.ResponseWriter, r *http.Request) bool {
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, MaxBodyBytes))
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		respond.Error(w, http.StatusRequestEntityTooLarge, tasks.CodeBodyTooLarge, fmt.Sprintf("The body is larger than %d bytes.", MaxBodyBytes))
+	} else if err != nil {
+		respond.Error(w, http.StatusBadRequest, tasks.CodeInvalidRequest, "The body could not be read: "+err.Error())
+	}
+	r.Body = io.NopCloser(bytes.NewReader(bytes.TrimPrefix(body, []byte("\uFEFF"))))
+	return err == nil
+}

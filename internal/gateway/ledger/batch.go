@@ -1,0 +1,94 @@
+package ledger
+
+import (
+	"context"
+	"errors"
+
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"inquest.dev/inquest/api/v1alpha1"
+	"inquest.dev/inquest/internal/incidents"
+)
+
+func batchOf(investigation *v1alpha1.Investigation) *v1alpha1.Batch {
+	if investigation.Spec.Task == nil {
+		return nil
+	}
+	return investigation.Spec.Task.Batch
+}
+
+func waitsInBatch(investigation *v1alpha1.Investigation) bool {
+	batch := batchOf(investigation)
+	return batch != nil && batch.After != "" && investigation.Spec.Policy == v1alpha1.PolicyManual
+}
+
+type move int
+
+const (
+	release move = iota + 1
+	cancel
+)
+
+// moves says which tasks of batches are to start, and which to stop. A task is created after the one that it
+// waits for, and a watch keeps that order, so one that is missing was deleted.
+func moves(all map[types.UID]*v1alpha1.Investigation) map[types.UID]move {
+	broken := map[string]bool{}
+	for _, task := range all {
+		if batch := batchOf(task); batch != nil && task.Status.Phase == v1alpha1.PhaseFailed {
+			broken[batch.ID] = true
+		}
+	}
+	due := map[types.UID]move{}
+	for uid, task := range all {
+		batch := batchOf(task)
+		if batch == nil || task.Status.Phase.Final() || task.Spec.Cancelled {
+			continue
+		}
+		before, waits := all[types.UID(batch.After)], waitsInBatch(task)
+		lost := waits && (before == nil || before.Status.Phase == v1alpha1.PhaseFailed)
+		switch {
+		case !batch.ContinueOnError && (broken[batch.ID] || lost):
+			due[uid] = cancel
+		case waits && laneIsFree(all, before):
+			due[uid] = release
+		}
+	}
+	return due
+}
+
+// laneIsFree looks past tasks that were cancelled while they waited, since the one before them may still run.
+func laneIsFree(all map[types.UID]*v1alpha1.Investigation, before *v1alpha1.Investigation) bool {
+	for range len(all) {
+		if before == nil || !before.Status.Phase.Final() || !waitsInBatch(before) {
+			break
+		}
+		before = all[types.UID(batchOf(before).After)]
+	}
+	return before == nil || before.Status.Phase.Final()
+}
+
+// advance makes the moves. Every replica does, and the second finds nothing left to write.
+func (l *Ledger) advance(ctx context.Context) error {
+	all, desk := l.watched(), &incidents.Desk{Client: l.client}
+	var failure error
+	for uid, due := range moves(all) {
+		ctx, done := context.WithTimeout(ctx, 2*lag)
+		err := desk.Edit(ctx, all[uid].DeepCopy(), func(latest *v1alpha1.Investigation) bool {
+			switch {
+			case latest.Status.Phase.Final() || latest.Spec.Cancelled:
+				return false
+			case due == cancel:
+				latest.Spec.Cancelled = true
+			case waitsInBatch(latest):
+				latest.Spec.Policy = v1alpha1.PolicyFull
+			default:
+				return false
+			}
+			return true
+		})
+		done()
+		failure = errors.Join(failure, client.IgnoreNotFound(err))
+	}
+	return failure
+}

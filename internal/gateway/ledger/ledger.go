@@ -1,0 +1,247 @@
+// Package ledger follows the Investigations that programs asked for. From them it counts the tasks, bounds
+// those in progress, and carries batches on. It holds nothing that a restart does not bring back.
+package ledger
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/go-logr/logr"
+	"github.com/prometheus/client_golang/prometheus"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
+	utilcache "k8s.io/apimachinery/pkg/util/cache"
+	"k8s.io/apimachinery/pkg/watch"
+	"k8s.io/client-go/tools/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"inquest.dev/inquest/api/v1alpha1"
+)
+
+// lag is the most that the watch is expected to trail the API server by.
+const lag = 5 * time.Second
+
+// Ledger is an incidents.Gate. Its Investigations keep only the fields that it counts by.
+type Ledger struct {
+	client   client.Client
+	capacity int
+	log      logr.Logger
+	informer cache.SharedIndexInformer
+	// recent holds, by UID, what this replica has created or seen end, and the watch may not have brought yet.
+	recent *utilcache.LRUExpireCache
+	// admission has room for one, so that two requests cannot both take the last place.
+	admission chan struct{}
+	changed   chan struct{}
+
+	started, completed, failed prometheus.Counter
+}
+
+// New makes no call. An empty namespace means all. The client must have no time limit, since it watches.
+func New(c client.WithWatch, namespace string, capacity int, log logr.Logger) (*Ledger, error) {
+	selected := func(options metav1.ListOptions) *client.ListOptions {
+		options.LabelSelector = v1alpha1.LabelFront
+		return &client.ListOptions{Namespace: namespace, Raw: &options, Limit: options.Limit, Continue: options.Continue}
+	}
+	counter := func(name, help string) prometheus.Counter {
+		return prometheus.NewCounter(prometheus.CounterOpts{Name: name, Help: help + " Every replica counts all of them."})
+	}
+	l := &Ledger{
+		client: c, capacity: capacity, log: log,
+		recent: utilcache.NewLRUExpireCache(1024), admission: make(chan struct{}, 1), changed: make(chan struct{}, 1),
+		informer: cache.NewSharedIndexInformer(&cache.ListWatch{
+			ListWithContextFunc: func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
+				var list v1alpha1.InvestigationList
+				return &list, c.List(ctx, &list, selected(options))
+			},
+			WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
+				return c.Watch(ctx, &v1alpha1.InvestigationList{}, selected(options))
+			},
+		}, &v1alpha1.Investigation{}, 0, nil),
+		started:   counter("ai_agent_tasks_total", "Tasks that were accepted."),
+		completed: counter("ai_agent_tasks_completed_total", "Tasks that completed."),
+		failed:    counter("ai_agent_tasks_failed_total", "Tasks that failed, timed out or were cancelled."),
+	}
+	err := l.informer.SetTransform(func(object any) (any, error) {
+		if investigation, ok := object.(*v1alpha1.Investigation); ok {
+			return slim(investigation), nil
+		}
+		return object, nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	_, err = l.informer.AddEventHandler(cache.ResourceEventHandlerDetailedFuncs{
+		AddFunc: func(object any, old bool) {
+			if !old {
+				l.started.Inc()
+				l.count(&v1alpha1.Investigation{}, object)
+			}
+			l.wake()
+		},
+		UpdateFunc: func(before, after any) {
+			l.count(before, after)
+			l.wake()
+		},
+		DeleteFunc: func(object any) {
+			if investigation, ok := object.(*v1alpha1.Investigation); ok {
+				l.recent.Remove(investigation.UID)
+			}
+			l.wake()
+		},
+	})
+	return l, err
+}
+
+func slim(from *v1alpha1.Investigation) *v1alpha1.Investigation {
+	kept := &v1alpha1.Investigation{
+		ObjectMeta: metav1.ObjectMeta{Namespace: from.Namespace, Name: from.Name, UID: from.UID, ResourceVersion: from.ResourceVersion},
+		Spec:       v1alpha1.InvestigationSpec{Policy: from.Spec.Policy, Cancelled: from.Spec.Cancelled},
+		Status: v1alpha1.InvestigationStatus{
+			Phase: from.Status.Phase, StartedAt: from.Status.StartedAt, FinishedAt: from.Status.FinishedAt, Model: from.Status.Model,
+		},
+	}
+	if batch := batchOf(from); batch != nil {
+		kept.Spec.Task = &v1alpha1.Task{Batch: batch}
+	}
+	for _, c := range from.Status.Conditions {
+		if c.Type == v1alpha1.ConditionDiagnosed || c.Type == v1alpha1.ConditionModelConsulted {
+			kept.Status.Conditions = append(kept.Status.Conditions, metav1.Condition{Type: c.Type, Status: c.Status, Reason: c.Reason})
+		}
+	}
+	return kept.DeepCopy()
+}
+
+func (l *Ledger) count(before, after any) {
+	was, _ := before.(*v1alpha1.Investigation)
+	is, _ := after.(*v1alpha1.Investigation)
+	switch {
+	case was.Status.Phase.Final() || !is.Status.Phase.Final():
+	case is.Status.Phase == v1alpha1.PhaseFailed:
+		l.failed.Inc()
+	default:
+		l.completed.Inc()
+	}
+}
+
+func (l *Ledger) wake() {
+	select {
+	case l.changed <- struct{}{}:
+	default:
+	}
+}
+
+// Run follows the cluster, and carries batches on, until the context ends.
+func (l *Ledger) Run(ctx context.Context) {
+	var watching sync.WaitGroup
+	defer watching.Wait()
+	watching.Go(func() { l.informer.RunWithContext(logr.NewContext(ctx, l.log)) })
+	if !cache.WaitForCacheSync(ctx.Done(), l.informer.HasSynced) {
+		return
+	}
+	for {
+		var retry <-chan time.Time
+		if err := l.advance(ctx); err != nil && ctx.Err() == nil {
+			l.log.Error(err, "Could not carry a batch on")
+			retry = time.After(lag)
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-l.changed:
+		case <-retry:
+		}
+	}
+}
+
+// Collectors are the metrics of tasks.
+func (l *Ledger) Collectors() []prometheus.Collector {
+	active := prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: "ai_agent_active_tasks", Help: "Tasks that are queued or running. Every replica counts all of them."},
+		func() (count float64) {
+			for _, task := range l.known() {
+				if !task.Status.Phase.Final() {
+					count++
+				}
+			}
+			return count
+		})
+	return []prometheus.Collector{l.started, l.completed, l.failed, active}
+}
+
+// Tasks returns every stored task, whoever asked for it. They must not be changed.
+func (l *Ledger) Tasks(ctx context.Context) (map[types.UID]*v1alpha1.Investigation, error) {
+	ctx, cancel := context.WithTimeout(ctx, lag)
+	defer cancel()
+	if !cache.WaitForCacheSync(ctx.Done(), l.informer.HasSynced) {
+		return nil, apierrors.NewServiceUnavailable("The gateway has not yet read the tasks from the API server.")
+	}
+	return l.known(), nil
+}
+
+func (l *Ledger) watched() map[types.UID]*v1alpha1.Investigation {
+	all := map[types.UID]*v1alpha1.Investigation{}
+	for _, object := range l.informer.GetStore().List() {
+		if task, ok := object.(*v1alpha1.Investigation); ok {
+			all[task.UID] = task
+		}
+	}
+	return all
+}
+
+func (l *Ledger) known() map[types.UID]*v1alpha1.Investigation {
+	all := l.watched()
+	for _, uid := range l.recent.Keys() {
+		object, _ := l.recent.Get(uid)
+		if task, ok := object.(*v1alpha1.Investigation); ok && (all[task.UID] == nil || task.Status.Phase.Final()) {
+			all[task.UID] = task
+		}
+	}
+	return all
+}
+
+// Observe frees the place of a task that has ended, before its caller can send the next.
+func (l *Ledger) Observe(investigation *v1alpha1.Investigation) {
+	if investigation.Labels[v1alpha1.LabelFront] != "" && investigation.Status.Phase.Final() {
+		l.recent.Add(investigation.UID, slim(investigation), lag)
+	}
+}
+
+func (l *Ledger) checkRoom(ctx context.Context) error {
+	all, err := l.Tasks(ctx)
+	busy := 0
+	for _, task := range all {
+		if !task.Status.Phase.Final() && task.Spec.Policy != v1alpha1.PolicyManual {
+			busy++
+		}
+	}
+	if busy >= l.capacity {
+		return apierrors.NewServiceUnavailable(fmt.Sprintf("The service is at its capacity of %d tasks; try again later.", l.capacity))
+	}
+	return err
+}
+
+// Admit creates an Investigation if there is room. One that waits for its turn in a batch takes the place of the task before it.
+func (l *Ledger) Admit(ctx context.Context, investigation *v1alpha1.Investigation, create func() error) error {
+	if investigation.Labels[v1alpha1.LabelFront] == "" {
+		return create()
+	}
+	select {
+	case l.admission <- struct{}{}:
+		defer func() { <-l.admission }()
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+	if !waitsInBatch(investigation) {
+		if err := l.checkRoom(ctx); err != nil {
+			return err
+		}
+	}
+	if err := create(); err != nil {
+		return err
+	}
+	l.recent.Add(investigation.UID, slim(investigation), lag)
+	return nil
+}

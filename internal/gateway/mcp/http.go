@@ -1,0 +1,76 @@
+package mcp
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"inquest.dev/inquest/api/v1alpha1"
+	"inquest.dev/inquest/internal/config"
+	"inquest.dev/inquest/internal/gateway/auth"
+	"inquest.dev/inquest/internal/incidents"
+)
+
+// Register serves the tools at /mcp, behind the guard. There are no sessions, so any replica can take any request.
+func Register(routes *http.ServeMux, guard *auth.Guard, settings config.Service, noAuth bool) {
+	routes.Handle("/mcp", guard.Protect("/mcp", sdk.NewStreamableHTTPHandler(func(r *http.Request) *sdk.Server {
+		desk := auth.Caller(r.Context()).Desk
+		return Tools{
+			Desk: func() (*incidents.Desk, error) { return desk, nil }, Stores: true,
+			Diagnose: func(ctx context.Context, question Question) (*Diagnosis, error) {
+				// The SDK lets a call outlive its request, which would then not count towards the limits.
+				ctx, stop := context.WithCancelCause(ctx)
+				defer stop(nil)
+				defer context.AfterFunc(r.Context(), func() { stop(context.Cause(r.Context())) })()
+				return investigate(ctx, desk, &settings, question)
+			},
+		}.Server()
+	}, &sdk.StreamableHTTPOptions{
+		Stateless: true, JSONResponse: true, PropagateRequestCancellation: true,
+		// That protection is for servers with no credential, and would refuse a sidecar proxy.
+		DisableLocalhostProtection: !noAuth,
+	})))
+}
+
+// investigate has the investigator diagnose, since the gateway may read no workload.
+func investigate(ctx context.Context, desk *incidents.Desk, settings *config.Service, question Question) (*Diagnosis, error) {
+	draft := &v1alpha1.Investigation{
+		ObjectMeta: metav1.ObjectMeta{Namespace: question.Namespace, GenerateName: "mcp-", Labels: map[string]string{v1alpha1.LabelFront: "mcp"}},
+		Spec: v1alpha1.InvestigationSpec{
+			Title: "Diagnose the namespace " + cmp.Or(question.Namespace, desk.Namespace), Symptoms: question.Symptoms,
+			Constraints: v1alpha1.Constraints{TimeoutSeconds: settings.TaskTimeout(0)},
+		},
+	}
+	if question.Name != "" {
+		draft.Spec.Target = &v1alpha1.LocalReference{Kind: incidents.KindOf(question.Kind), Name: question.Name}
+		draft.Spec.Title = "Diagnose " + draft.Spec.Target.String()
+	}
+	investigation, err := desk.Start(ctx, draft)
+	if err != nil {
+		return nil, err
+	}
+	ctx, stop := context.WithTimeoutCause(ctx, settings.Patience(draft.Spec.Constraints.TimeoutSeconds), errors.New("it has not ended yet, and goes on"))
+	defer stop()
+	if err = desk.Wait(ctx, investigation); err == nil && incidents.FailureOf(investigation) != "" {
+		err = errors.New(investigation.Status.Summary)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("the Investigation %s in %s: %w", investigation.Name, investigation.Namespace, err)
+	}
+	incident, err := desk.Incident(ctx, investigation)
+	if err != nil {
+		return nil, err
+	}
+	if incident.Record == nil {
+		return nil, fmt.Errorf("you may not read the evidence of %s; get_investigation has its diagnosis in short", investigation.Name)
+	}
+	return &Diagnosis{
+		Result: incident.Record.Diagnosis, Plan: investigation.Status.Plan,
+		Investigation: &v1alpha1.ObjectReference{Kind: "Investigation", Namespace: investigation.Namespace, Name: investigation.Name},
+	}, nil
+}

@@ -1,0 +1,70 @@
+package operator
+
+import (
+	"context"
+	"net/http"
+	"slices"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+	"golang.org/x/sync/errgroup"
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/metrics"
+
+	"inquest.dev/inquest/internal/config"
+	"inquest.dev/inquest/internal/gateway/a2a"
+	"inquest.dev/inquest/internal/gateway/auth"
+	"inquest.dev/inquest/internal/gateway/identity"
+	"inquest.dev/inquest/internal/gateway/ledger"
+	"inquest.dev/inquest/internal/gateway/mcp"
+	"inquest.dev/inquest/internal/gateway/taskapi"
+)
+
+// addFronts adds the routes that know their caller: the metrics of every role, and the gateway's task API, A2A and MCP.
+// The cluster's config has a time limit, and direct is made from it.
+func (o *Operator) addFronts(ctx context.Context, group *errgroup.Group, routes *http.ServeMux, cluster *rest.Config, direct client.Client) error {
+	settings, log := o.Config.Service, o.Log.WithName("fronts")
+	options := identity.Options{Cluster: cluster, Client: direct, Namespace: o.Namespace, Keys: settings.APIKeys}
+	var tasks *ledger.Ledger
+	if o.has(Gateway) {
+		patient := rest.CopyConfig(cluster)
+		patient.Timeout = 0
+		watcher, err := client.NewWithWatch(patient, client.Options{Scheme: direct.Scheme(), Mapper: direct.RESTMapper()})
+		if err != nil {
+			return err
+		}
+		if tasks, err = ledger.New(watcher, "", settings.MaxConcurrentTasks, log); err != nil {
+			return err
+		}
+		options.Gate = tasks
+	} else {
+		// One file serves all roles, and each has a Secret of its own.
+		options.Keys = slices.DeleteFunc(slices.Clone(options.Keys), func(key config.APIKey) bool { return key.Secret == "" })
+	}
+	identities, err := identity.New(options)
+	if err != nil {
+		return err
+	}
+	var anonymous *identity.Caller
+	if o.NoAuth {
+		anonymous = identities.Held(identity.Anonymous, "a caller with no credential", "*")
+	}
+	guard, own := auth.NewGuard(ctx, identities, anonymous, settings, log), prometheus.NewRegistry()
+	if settings.EnableMetrics {
+		routes.Handle("GET /metrics", guard.ProtectMetrics(promhttp.HandlerFor(prometheus.Gatherers{metrics.Registry, own}, promhttp.HandlerOpts{})))
+	}
+	if !o.has(Gateway) {
+		return nil
+	}
+	api := taskapi.New(settings, tasks)
+	api.Register(routes, guard)
+	a2a.Register(routes, guard, settings)
+	mcp.Register(routes, guard, settings, o.NoAuth)
+	own.MustRegister(slices.Concat(guard.Collectors(), tasks.Collectors(), api.Collectors())...)
+	group.Go(func() error {
+		tasks.Run(ctx)
+		return nil
+	})
+	return nil
+}
