@@ -1,5 +1,7 @@
 package v1alpha1
 
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 // Finder says what found a cause.
 // +kubebuilder:validation:Enum=rules;model
 type Finder string
@@ -13,6 +15,15 @@ const (
 // ConditionModelConsulted is true on an Investigation whose model run came to a conclusion.
 // It is unknown while the run waits or goes on, and absent when none was called for.
 const ConditionModelConsulted = "ModelConsulted"
+
+// The reasons of ModelConsulted, besides Investigating.
+const (
+	ReasonConcluded    = "Concluded"
+	ReasonSameEvidence = "SameEvidence"
+	ReasonHandedOver   = "HandedOver"
+	ReasonModelFailed  = "ModelFailed"
+	ReasonBudgetSpent  = "BudgetSpent"
+)
 
 // ModelRun shows the progress and the cost of a model's work. The Evidence holds each action.
 type ModelRun struct {
@@ -49,4 +60,22 @@ type ModelRun struct {
 	// +kubebuilder:validation:Minimum=0
 	// +optional
 	OutputTokens int64 `json:"outputTokens,omitempty"`
+
+	// warnings tell of instructions found in the evidence, refused commands, and what was dropped
+	// or could not be reached. The Evidence holds them all.
+	// +kubebuilder:validation:MaxItems=4
+	// +kubebuilder:validation:items:MaxLength=256
+	// +listType=atomic
+	// +optional
+	Warnings []string `json:"warnings,omitempty"`
+
+	// evidenceDigest identifies what the model is asked. An Investigation of the same namespace with
+	// the same digest takes over this one's conclusion, and costs no tokens.
+	// +kubebuilder:validation:MaxLength=64
+	// +optional
+	EvidenceDigest string `json:"evidenceDigest,omitempty"`
+
+	// transcriptExpiresAt is when the conversation is deleted from the Evidence. It is absent once that is done.
+	// +optional
+	TranscriptExpiresAt *metav1.Time `json:"transcriptExpiresAt,omitempty"`
 }

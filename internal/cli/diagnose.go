@@ -5,10 +5,15 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path"
+	"strings"
 
 	"github.com/spf13/cobra"
 
+	"inquest.dev/inquest/internal/agent"
+	"inquest.dev/inquest/internal/config"
 	"inquest.dev/inquest/internal/diagnose"
+	"inquest.dev/inquest/internal/evidence"
 	"inquest.dev/inquest/internal/report"
 )
 
@@ -21,11 +26,14 @@ func newDiagnose() *cobra.Command {
 		Short: "Name the root cause of what is wrong, with proof",
 		Long: `Name the root cause of what is wrong, with proof. It only reads, with your kubeconfig or from a
 snapshot, and needs nothing installed in the cluster. It exits 0 whenever it reached an outcome:
-diagnosed, inconclusive or healthy.`,
+diagnosed, inconclusive or healthy.
+
+With AGENT_MODEL set, a model takes over when the rules are unsure, and answers --question.`,
 		Example: `  inquest diagnose -n shop
   inquest diagnose -n shop deployment/checkout
   inquest diagnose -A -o json
-  inquest diagnose --snapshot ./incident`,
+  inquest diagnose --snapshot ./incident
+  inquest diagnose -n shop --question "Why did checkout restart at noon?"`,
 		Args: cobra.MaximumNArgs(2),
 		RunE: func(command *cobra.Command, args []string) error {
 			if output != "text" && output != "json" {
@@ -34,11 +42,22 @@ diagnosed, inconclusive or healthy.`,
 			if command.Flags().Changed("snapshot") && from.snapshot == "" {
 				return errors.New("--snapshot needs a path")
 			}
+			helper, err := loadAgent(from.config)
+			if err != nil {
+				return err
+			}
 			bundle, err := from.collect(command.Context(), args)
 			if err != nil {
 				return err
 			}
 			result := diagnose.Diagnose(bundle)
+			if helper.Wanted(&from.spec, result) {
+				if result, err = consult(command, helper, from.caseOf(bundle, result), verbose); err != nil {
+					return err
+				}
+			} else if from.spec.Question != "" {
+				warn(command, "no model is set (AGENT_MODEL), so this is the rules' diagnosis and not an answer to the question")
+			}
 			if output == "json" {
 				return writeJSON(command.OutOrStdout(), result)
 			}
@@ -47,8 +66,59 @@ diagnosed, inconclusive or healthy.`,
 	}
 	from.register(command)
 	command.Flags().StringVarP(&output, "output", "o", "text", "text or json")
-	command.Flags().BoolVarP(&verbose, "verbose", "v", false, "show every hypothesis in full, what was ruled out, and how to set up more sources")
+	command.Flags().BoolVarP(&verbose, "verbose", "v", false, "show every hypothesis in full, what was ruled out, how to set up more sources, and a model's tool calls")
+	command.Flags().StringVar(&from.spec.Question, "question", "", "a question for the model to answer from the evidence")
 	return command
+}
+
+// loadAgent returns nil when no model is set.
+func loadAgent(file string) (*agent.Agent, error) {
+	settings, err := config.Load(file)
+	if err != nil {
+		return nil, err
+	}
+	return agent.New(settings)
+}
+
+func (f *readFlags) caseOf(bundle *evidence.Bundle, result *diagnose.Result) agent.Case {
+	c := agent.Case{Spec: f.spec, Record: &report.Record{Diagnosis: result, Items: bundle.Items()}}
+	c.Spec.Symptoms = bundle.Symptoms
+	if bundle.Target != nil {
+		c.Spec.Target = new(bundle.Target.Local())
+	}
+	if len(bundle.Namespaces) == 1 {
+		c.Namespace = bundle.Namespaces[0]
+	}
+	if f.snapshot == "" {
+		source, _ := f.source(&evidence.Request{}) // It has been opened once, to collect the bundle.
+		c.Live, _ = source.(agent.Live)
+	}
+	return c
+}
+
+// consult runs the model. What it does, thinks and fails at goes to standard error.
+func consult(command *cobra.Command, helper *agent.Agent, c agent.Case, verbose bool) (*diagnose.Result, error) {
+	if verbose {
+		c.Watch = func(action report.Action) {
+			warn(command, fmt.Sprintf("step %d: %s %.200s (%d ms)", action.Step, path.Join(action.Agent, action.Tool), action.Input, action.DurationMillis))
+		}
+	}
+	outcome, err := helper.Run(command.Context(), c)
+	if err != nil {
+		return nil, err
+	}
+	result := outcome.Record.Diagnosis
+	for _, thought := range result.Model.Thinking {
+		warn(command, "thinking: "+thought)
+	}
+	if result.Model.Failure != "" {
+		warn(command, "the rules' result stands: "+result.Model.Failure)
+	}
+	return result, nil
+}
+
+func warn(command *cobra.Command, message string) {
+	command.PrintErrln("inquest:", strings.ReplaceAll(report.Printable(message), "\n", "\n  "))
 }
 
 func writeJSON(out io.Writer, value any) error {

@@ -40,6 +40,7 @@ type Config struct {
 	Recovery          Recovery         `json:"recovery"`
 	Retention         Retention        `json:"retention"`
 	Archive           archive.Settings `json:"archive"`
+	Agent             Agent            `json:"agent"`
 
 	Sources       webhook.Sources     `json:"sources"`
 	Alerts        intake.Settings     `json:"alerts"`
@@ -99,6 +100,7 @@ func Load(path string) (*Config, error) {
 	config := &Config{
 		Addr:     DefaultAddr,
 		Service:  DefaultService(),
+		Agent:    defaultAgent(),
 		Recovery: Recovery{Hold: Duration{time.Minute}, Timeout: Duration{10 * time.Minute}},
 		Retention: Retention{
 			Investigations: Duration{7 * 24 * time.Hour}, MaxInvestigations: 1000,
@@ -119,6 +121,9 @@ func Load(path string) (*Config, error) {
 	config.ApplyEnv(os.Getenv)
 	config.Archive.ApplyEnv(os.Getenv)
 	if err := config.applyServiceEnv(os.Getenv); err != nil {
+		return nil, fmt.Errorf("bad setting %w", err)
+	}
+	if err := config.Agent.load(os.Getenv, config.Egress); err != nil {
 		return nil, fmt.Errorf("bad setting %w", err)
 	}
 	if err := config.validate(); err != nil {

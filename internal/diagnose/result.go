@@ -29,6 +29,8 @@ type Result struct {
 	Hypotheses []Hypothesis    `json:"hypotheses"`
 	RuledOut   []RuledOut      `json:"ruledOut,omitempty"`
 	Gaps       []*evidence.Gap `json:"gaps,omitempty"`
+	// Model is set when one ran.
+	Model *Consultation `json:"model,omitempty"`
 }
 
 // Hypothesis is one possible cause, with its proof.

@@ -31,6 +31,9 @@ func (i Incident) Artifacts() (map[string][]byte, error) {
 	}
 	if i.Record != nil {
 		documents["diagnosis.json"], documents["evidence.json"] = i.Record.Diagnosis, i.Record.Items
+		if len(i.Record.Actions) > 0 {
+			documents["actions.json"] = i.Record.Actions
+		}
 	}
 	for n := range i.Plans {
 		name := "remediation-plan.json"

@@ -27,43 +27,60 @@ type Record struct {
 	Items     []*evidence.Item `json:"items"`
 	// Actions are a model's tool calls, in order.
 	Actions []Action `json:"actions,omitempty"`
+	// Transcript is the model's conversation, from which a restarted run goes on. No artifact holds it.
+	Transcript json.RawMessage `json:"transcript,omitempty"`
 }
 
-// Pack stores a diagnosis with as much of its evidence as fits, the cited pieces first.
+// Pack stores a diagnosis with as much of its evidence as fits.
 func Pack(investigation string, bundle *evidence.Bundle, result *diagnose.Result) (v1alpha1.EvidenceSpec, error) {
-	cited := map[string]bool{}
-	for _, h := range result.Hypotheses {
-		for _, citation := range h.Citations {
-			cited[citation.Evidence] = true
+	return Record{Diagnosis: result, Items: bundle.Items()}.Pack(investigation)
+}
+
+// Pack leaves out as many pieces as it must: the last ones first, and the cited ones last.
+func (r Record) Pack(investigation string) (v1alpha1.EvidenceSpec, error) {
+	items := r.citedFirst()
+	for count := len(items); ; count = count * 2 / 3 {
+		r.Items = items[:count]
+		data, fits, err := compress(r)
+		if err != nil {
+			return v1alpha1.EvidenceSpec{}, err
 		}
+		if fits {
+			return v1alpha1.EvidenceSpec{
+				Investigation: investigation, CapturedAt: metav1.NewTime(r.Diagnosis.CapturedAt), FormatVersion: recordVersion,
+				Pieces: int32(count), OmittedPieces: int32(len(items) - count), Data: data,
+			}, nil
+		}
+		if count == 0 {
+			return v1alpha1.EvidenceSpec{}, fmt.Errorf("even with no pieces, the record is larger than %d bytes, compressed", v1alpha1.MaxEvidenceBytes)
+		}
+	}
+}
+
+func (r Record) citedFirst() []*evidence.Item {
+	cited := map[string]bool{}
+	var citations []v1alpha1.Citation
+	for _, h := range r.Diagnosis.Hypotheses {
+		citations = append(citations, h.Citations...)
 		if h.Change != nil {
 			cited[h.Change.Evidence] = true
 		}
 	}
+	if run := r.Diagnosis.Model; run != nil {
+		citations = slices.Concat(citations, run.Citations, run.FlaggedInstructions)
+	}
+	for _, citation := range citations {
+		cited[citation.Evidence] = true
+	}
 	var items, others []*evidence.Item
-	for _, item := range bundle.Items() {
+	for _, item := range r.Items {
 		if cited[item.ID] {
 			items = append(items, item)
 		} else {
 			others = append(others, item)
 		}
 	}
-	items = slices.Concat(items, others)
-	for count := len(items); ; count = count * 2 / 3 {
-		data, fits, err := compress(Record{Diagnosis: result, Items: items[:count]})
-		if err != nil {
-			return v1alpha1.EvidenceSpec{}, err
-		}
-		if fits {
-			return v1alpha1.EvidenceSpec{
-				Investigation: investigation, CapturedAt: metav1.NewTime(bundle.CapturedAt), FormatVersion: recordVersion,
-				Pieces: int32(count), OmittedPieces: int32(len(items) - count), Data: data,
-			}, nil
-		}
-		if count == 0 {
-			return v1alpha1.EvidenceSpec{}, fmt.Errorf("the diagnosis alone is larger than %d bytes, compressed", v1alpha1.MaxEvidenceBytes)
-		}
-	}
+	return slices.Concat(items, others)
 }
 
 func compress(record Record) (data []byte, fits bool, err error) {

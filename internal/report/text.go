@@ -19,8 +19,9 @@ import (
 // each namespace is told in full and the others in a line.
 func WriteText(out io.Writer, result *diagnose.Result, verbose bool) error {
 	page := &textPage{result: result, verbose: verbose}
+	page.answer()
 	if result.Outcome != v1alpha1.OutcomeDiagnosed || len(result.Hypotheses) == 0 {
-		page.line(0, "%s: %s", strings.ToUpper(string(result.Outcome)), result.Summary)
+		page.heading("%s: %s", strings.ToUpper(string(result.Outcome)), result.Summary)
 	}
 	page.hypotheses()
 	if len(result.RuledOut) > 0 && (verbose || result.Outcome == v1alpha1.OutcomeInconclusive) {
@@ -29,6 +30,7 @@ func WriteText(out io.Writer, result *diagnose.Result, verbose bool) error {
 			page.line(1, "%s: %s", family.Family, family.Reason)
 		}
 	}
+	page.consultation()
 	page.gaps()
 	_, err := io.WriteString(out, page.text.String())
 	return err

@@ -772,6 +772,12 @@ spec:
               model:
                 description: model shows the model's progress and cost, if one ran.
                 properties:
+                  evidenceDigest:
+                    description: |-
+                      evidenceDigest identifies what the model is asked. An Investigation of the same namespace with
+                      the same digest takes over this one's conclusion, and costs no tokens.
+                    maxLength: 64
+                    type: string
                   inputTokens:
                     description: inputTokens counts what was sent, subagents included.
                     format: int64
@@ -807,6 +813,21 @@ spec:
                     description: toolCalls counts the calls of each tool.
                     maxProperties: 32
                     type: object
+                  transcriptExpiresAt:
+                    description: transcriptExpiresAt is when the conversation is deleted
+                      from the Evidence. It is absent once that is done.
+                    format: date-time
+                    type: string
+                  warnings:
+                    description: |-
+                      warnings tell of instructions found in the evidence, refused commands, and what was dropped
+                      or could not be reached. The Evidence holds them all.
+                    items:
+                      maxLength: 256
+                      type: string
+                    maxItems: 4
+                    type: array
+                    x-kubernetes-list-type: atomic
                 required:
                 - name
                 type: object

@@ -1,0 +1,200 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"inquest.dev/inquest/internal/agent/toolset"
+	"inquest.dev/inquest/internal/clip"
+	"inquest.dev/inquest/internal/model"
+	"inquest.dev/inquest/internal/report"
+)
+
+const (
+	maxActions     = 1000
+	maxActionBytes = 2 << 10
+	// maxCounted is the bound on status.model.toolCalls.
+	maxCounted = 32
+)
+
+var (
+	// endingTools are never withheld from the main agent.
+	endingTools = []string{toolset.Complete, toolset.Escalate}
+	// mainTools are never given to a subagent.
+	mainTools = []string{toolset.Complete, toolset.Escalate, toolset.Task, toolset.Delegate, toolset.ActivateSkill}
+	// orderedTools change what a later call of the same turn does.
+	orderedTools = []string{toolset.ActivateSkill, toolset.EnterPlanMode, toolset.Batch, toolset.Complete, toolset.Escalate}
+)
+
+// permits applies every restriction. Each can only narrow.
+func (r *run) permits(who *speaker, name string) bool {
+	if who.name == "" && slices.Contains(endingTools, name) {
+		return true
+	}
+	limits := r.Spec.Constraints
+	tool, _ := toolset.Named(name)
+	switch {
+	case tool.Sandbox && r.sandbox == nil,
+		len(limits.Tools) > 0 && !slices.Contains(limits.Tools, name), slices.Contains(limits.ForbiddenOperations, name),
+		who.name != "" && slices.Contains(mainTools, name), len(who.tools) > 0 && !slices.Contains(who.tools, name):
+		return false
+	}
+	var bySkills []string
+	r.change(func(state *transcript) {
+		for _, active := range state.Skills {
+			if skill := r.library.Skills[active]; skill != nil {
+				bySkills = append(bySkills, skill.AllowedTools...)
+			}
+		}
+	})
+	return len(bySkills) == 0 || slices.Contains(bySkills, name)
+}
+
+func (r *run) offered(who *speaker) []model.Tool {
+	var tools []model.Tool
+	for _, tool := range toolset.All() {
+		tools = append(tools, offer(tool))
+	}
+	for _, tool := range r.remote {
+		tools = append(tools, tool.Tool)
+	}
+	return slices.DeleteFunc(tools, func(tool model.Tool) bool { return !r.permits(who, tool.Name) })
+}
+
+// callAll gives one result for each call, in their order.
+func (r *run) callAll(ctx context.Context, who *speaker, calls []model.Call, parallel bool) []model.Message {
+	parallel = parallel && !slices.ContainsFunc(calls, func(call model.Call) bool {
+		tool, _ := toolset.Named(call.Name)
+		return tool.Sandbox || slices.Contains(orderedTools, call.Name)
+	})
+	results := make([]model.Message, len(calls))
+	var running sync.WaitGroup
+	for i, call := range calls {
+		switch {
+		case i >= maxCalls:
+			results[i] = model.Message{Role: model.RoleTool, CallID: call.ID, Failed: true, Text: fmt.Sprintf("Error: only %d calls run at a time.", maxCalls)}
+		case parallel:
+			running.Go(func() { results[i] = r.call(ctx, who, call) })
+		default:
+			results[i] = r.call(ctx, who, call)
+		}
+	}
+	running.Wait()
+	return results
+}
+
+// call runs a tool and records it. A failure is a result, which the model can learn from.
+func (r *run) call(ctx context.Context, who *speaker, call model.Call) model.Message {
+	label := call.Name
+	if _, builtIn := toolset.Named(label); !builtIn && r.remote.named(label) == nil {
+		label = "unknown"
+	}
+	ctx, span := startTool(ctx, label)
+	began := time.Now()
+	text, err := r.dispatch(ctx, who, call)
+	r.endSpan(span, err)
+	toolsCalled.WithLabelValues(label, resultLabel(err)).Inc()
+	if err != nil {
+		text = "Error: " + clip.Text(r.scrub(err.Error()), 2048)
+	}
+	r.change(func(state *transcript) {
+		action := report.Action{
+			Step: int(state.Steps), Agent: who.name, Tool: call.Name, Input: clip.Text(string(call.Arguments), maxActionBytes),
+			Output: clip.Text(text, maxActionBytes), Failed: err != nil, At: began.UTC(), DurationMillis: time.Since(began).Milliseconds(),
+		}
+		if len(r.actions) >= maxActions {
+			action.Input, action.Output = clip.Text(action.Input, 128), clip.Text(action.Output, 128)
+		}
+		r.actions = append(r.actions, action)
+		if state.ToolCalls == nil {
+			state.ToolCalls = map[string]int32{}
+		}
+		if state.ToolCalls[label] > 0 || len(state.ToolCalls) < maxCounted {
+			state.ToolCalls[label]++
+		}
+		if r.Watch != nil {
+			r.Watch(action)
+		}
+	})
+	return model.Message{Role: model.RoleTool, CallID: call.ID, Text: cmp.Or(text, "(no output)"), Failed: err != nil}
+}
+
+func (r *run) dispatch(ctx context.Context, who *speaker, call model.Call) (string, error) {
+	tool, builtIn := toolset.Named(call.Name)
+	remote := r.remote.named(call.Name)
+	switch {
+	case !r.takeAction(who):
+		return "", errors.New("you have no actions left; give your answer now")
+	case !builtIn && remote == nil:
+		return "", fmt.Errorf("there is no tool %q", call.Name)
+	case !r.permits(who, call.Name):
+		return "", fmt.Errorf("the tool %s is not allowed here", call.Name)
+	case call.Broken:
+		return "", errors.New("the arguments were cut off, too long or not a JSON object, so the tool did not run")
+	case remote != nil:
+		return r.callRemote(ctx, remote, call.Arguments)
+	}
+	arguments, err := tool.Decode(call.Arguments)
+	if err != nil {
+		return "", err
+	}
+	if tool.Sandbox {
+		return r.inSandbox(ctx, arguments)
+	}
+	switch arguments := arguments.(type) {
+	case *toolset.BatchArguments:
+		return r.batch(ctx, who, arguments)
+	case *toolset.SkillArguments:
+		return r.activateSkill(arguments)
+	case *toolset.TaskArguments:
+		return r.task(ctx, arguments)
+	case *toolset.DelegateArguments:
+		return r.delegate(ctx, arguments)
+	case *toolset.PlanModeArguments:
+		r.change(func(state *transcript) { state.PlanMode = true })
+		return "Plan mode is on. Edits become a diff for review, and commands that could write do not run.", nil
+	case *toolset.ReportArguments:
+		r.change(func(state *transcript) { state.Progress = clip.Text(arguments.Message, 256) })
+		return "Noted.", nil
+	case *toolset.Conclusion:
+		return r.conclude(arguments)
+	case *toolset.EscalateArguments:
+		return r.escalate(arguments)
+	}
+	return r.read(ctx, arguments)
+}
+
+func (r *run) takeAction(who *speaker) bool {
+	if who.name == "" {
+		return true
+	}
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	who.left--
+	return who.left >= 0
+}
+
+// batch puts each call through the same checks as one made alone.
+func (r *run) batch(ctx context.Context, who *speaker, arguments *toolset.BatchArguments) (string, error) {
+	if len(arguments.Calls) > maxCalls {
+		return "", fmt.Errorf("a batch has at most %d calls", maxCalls)
+	}
+	var calls []model.Call
+	for _, call := range arguments.Calls {
+		if call.Name == toolset.Batch {
+			return "", errors.New("a batch cannot hold a batch")
+		}
+		calls = append(calls, model.NewCall("", clip.Prefix(call.Name, 64), call.Arguments))
+	}
+	var text strings.Builder
+	for i, result := range r.callAll(ctx, who, calls, arguments.Parallel) {
+		fmt.Fprintf(&text, "%d. %s\n%s\n", i+1, calls[i].Name, result.Text)
+	}
+	return text.String(), nil
+}

@@ -1,0 +1,55 @@
+package config
+
+import (
+	"strings"
+	"testing"
+
+	. "github.com/onsi/gomega"
+
+	"inquest.dev/inquest/internal/egress"
+)
+
+func agentFrom(environment string) (Agent, error) {
+	values := map[string]string{}
+	for pair := range strings.FieldsSeq(environment) {
+		name, value, _ := strings.Cut(pair, "=")
+		values[name] = value
+	}
+	agent := defaultAgent()
+	err := agent.load(func(name string) string { return values[name] }, egress.Settings{})
+	return agent, err
+}
+
+func TestAKeyGoesOnlyToItsOwnServer(t *testing.T) {
+	for environment, want := range map[string][3]string{
+		"AGENT_MODEL=m":                                                                       {"openai", "", ""},
+		"AGENT_MODEL=m OPENAI_API_KEY=o":                                                      {"openai", "https://api.openai.com/v1", "o"},
+		"AGENT_MODEL=m ANTHROPIC_API_KEY=a":                                                   {"anthropic", "https://api.anthropic.com", "a"},
+		"AGENT_MODEL=claude-x ANTHROPIC_API_KEY=a OPENAI_API_KEY=o":                           {"anthropic", "https://api.anthropic.com", "a"},
+		"AGENT_MODEL=claude-x ANTHROPIC_API_KEY=a OPENAI_BASE_URL=http://localhost:1":         {"openai", "http://localhost:1", ""},
+		"AI_AGENT_MODEL_NAME=m AI_AGENT_MODEL_PROVIDER=zhipu AI_AGENT_API_KEY=k":              {"openai", "", ""},
+		"AI_AGENT_MODEL_NAME=m AI_AGENT_MODEL_PROVIDER=zhipu OPENAI_API_KEY=o":                {"openai", "", "o"},
+		"AGENT_MODEL=m AGENT_MODEL_PROVIDER=anthropic ANTHROPIC_BASE_URL=http://localhost:1/": {"anthropic", "http://localhost:1/", ""},
+	} {
+		agent, err := agentFrom(environment)
+		NewWithT(t).Expect([3]string{agent.Provider, agent.URL, agent.Key}, err).To(Equal(want), environment)
+		NewWithT(t).Expect(agent.Enabled()).To(BeTrue())
+	}
+}
+
+func TestLowAgentSettingsAreRaised(t *testing.T) {
+	NewWithT(t).Expect(agentFrom("AGENT_COMPACTION_THRESHOLD=5 AGENT_THINKING_BUDGET=5")).To(
+		And(HaveField("CompactionThreshold", int64(10_000)), HaveField("ThinkingBudget", int64(1024))))
+}
+
+func TestABadAgentSettingIsNamed(t *testing.T) {
+	for _, environment := range []string{
+		"AGENT_MODEL_USE=sometimes", "AGENT_MAX_STEPS=0", "AGENT_MAX_TOKENS=many", "AGENT_TIMEOUT=5", "AGENT_SHOW_THINKING=perhaps",
+		"AGENT_MODEL_PROVIDER=other", "AGENT_THINKING_BUDGET=20000 AGENT_THINKING_ENABLED=true", "OPENAI_BASE_URL=http://models.test AGENT_MODEL=m",
+		"AGENT_SANDBOX_URL=sandbox", "AGENT_SAFETY_COMMAND_VALIDATION_MODE=none", `AGENT_SAFETY_COMMAND_WHITELIST_JSON=[{"pattern":"("}]`,
+		`AGENT_SAFETY_COMMAND_WHITELIST_JSON=[{"pattern":"a","exclude":"b"}]`, `AGENT_SAFETY_COMMAND_WHITELIST_JSON=[{}]`,
+	} {
+		name, _, _ := strings.Cut(environment, "=")
+		NewWithT(t).Expect(agentFrom(environment)).Error().To(MatchError(ContainSubstring(name)))
+	}
+}
