@@ -28,8 +28,8 @@ type Overflow struct {
 	LastAddedAt metav1.Time `json:"lastAddedAt"`
 }
 
-// InvestigationReference names another Investigation.
-type InvestigationReference struct {
+// Leader names the Investigation that answers for a cause.
+type Leader struct {
 	// namespace is this Investigation's own, or the operator's.
 	// +kubebuilder:validation:MaxLength=63
 	Namespace string `json:"namespace"`
@@ -37,10 +37,15 @@ type InvestigationReference struct {
 	// name is the other Investigation's name.
 	// +kubebuilder:validation:MaxLength=253
 	Name string `json:"name"`
+
+	// relay is true on one follower in each namespace when the leader is in another. That follower
+	// tells the destinations of its namespace that the leader's messages do not reach.
+	// +optional
+	Relay bool `json:"relay,omitempty"`
 }
 
-// String gives the reference as namespace/name.
-func (r InvestigationReference) String() string { return r.Namespace + "/" + r.Name }
+// String gives the leader as namespace/name.
+func (l Leader) String() string { return l.Namespace + "/" + l.Name }
 
 // NotificationEvent is what a message tells.
 // +kubebuilder:validation:Enum=diagnosed;planWaiting;escalated;recovered;recoveryFailed;overflow

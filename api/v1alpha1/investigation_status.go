@@ -109,7 +109,7 @@ type InvestigationStatus struct {
 
 	// leader is the Investigation that has the same cause, and holds the plan and sends the messages for it.
 	// +optional
-	Leader *InvestigationReference `json:"leader,omitempty"`
+	Leader *Leader `json:"leader,omitempty"`
 
 	// proposals counts the plans that have been proposed. A plan is replaced when its target changes.
 	// +kubebuilder:validation:Minimum=0

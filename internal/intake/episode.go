@@ -74,6 +74,15 @@ func episodeOf(investigation *v1alpha1.Investigation) int {
 // history is a topic's Investigations, oldest first.
 type history []*v1alpha1.Investigation
 
+// with adds an Investigation, in place of any other version of it.
+func (h history) with(investigation *v1alpha1.Investigation) history {
+	h = append(slices.DeleteFunc(h, func(other *v1alpha1.Investigation) bool { return other.Name == investigation.Name }), investigation)
+	slices.SortFunc(h, func(a, b *v1alpha1.Investigation) int {
+		return cmp.Or(cmp.Compare(episodeOf(a), episodeOf(b)), cmp.Compare(a.Name, b.Name))
+	})
+	return h
+}
+
 func (h history) latest() *v1alpha1.Investigation {
 	if len(h) == 0 || h[len(h)-1].DeletionTimestamp != nil {
 		return nil

@@ -53,11 +53,10 @@ func (s *Store) recallIn(ctx context.Context, namespace string, groups []*group)
 	histories := map[string]history{}
 	for i := range list.Items {
 		hash := list.Items[i].Labels[v1alpha1.LabelTarget]
-		histories[hash] = append(histories[hash], &list.Items[i])
+		histories[hash] = histories[hash].with(&list.Items[i])
 	}
 	for i, g := range groups {
 		g.history = histories[hashes[i]]
-		slices.SortFunc(g.history, func(a, b *v1alpha1.Investigation) int { return cmp.Compare(episodeOf(a), episodeOf(b)) })
 	}
 	return nil
 }
@@ -105,17 +104,10 @@ func (s *Store) place(g *group, episodes history, taken int) history {
 	return episodes
 }
 
-// rewrite stores what edit makes of a copy of the group's history. When another writer came first, it reads and edits again.
+// rewrite stores what edit makes of a copy of the group's history. When another writer came first, it reads that one's work and edits again.
 func (s *Store) rewrite(ctx context.Context, g *group, edit func(episodes history, taken int) history) error {
-	stale, taken := false, 0
-	raced := func(err error) bool { return apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) }
+	taken := 0
 	return retry.OnError(contention, raced, func() error {
-		if stale {
-			if err := s.recallIn(ctx, g.namespace, []*group{g}); err != nil {
-				return err
-			}
-		}
-		stale = true
 		var episodes history
 		for _, investigation := range g.history {
 			episodes = append(episodes, investigation.DeepCopy())
@@ -123,14 +115,31 @@ func (s *Store) rewrite(ctx context.Context, g *group, edit func(episodes histor
 		for i, edited := range edit(episodes, taken) {
 			var err error
 			if i >= len(g.history) {
-				taken, err = episodeOf(edited), s.Client.Create(ctx, edited)
+				if err = s.Client.Create(ctx, edited); apierrors.IsAlreadyExists(err) {
+					taken = episodeOf(edited)
+				}
 			} else if !equality.Semantic.DeepEqual(edited.Spec, g.history[i].Spec) {
 				err = s.Client.Update(ctx, edited)
 			}
-			if err != nil {
+			if raced(err) {
+				return cmp.Or(s.refresh(ctx, g, edited.Name), err)
+			} else if err != nil {
 				return err
 			}
+			g.history = g.history.with(edited.DeepCopy())
 		}
 		return nil
 	})
+}
+
+func raced(err error) bool { return apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) }
+
+// refresh reads one Investigation into the group's history, unless it only has the name of an episode.
+func (s *Store) refresh(ctx context.Context, g *group, name string) error {
+	var investigation v1alpha1.Investigation
+	err := s.Client.Get(ctx, client.ObjectKey{Namespace: g.namespace, Name: name}, &investigation)
+	if err == nil && keyOf(&investigation) == g.key() {
+		g.history = g.history.with(&investigation)
+	}
+	return err
 }

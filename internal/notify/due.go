@@ -35,7 +35,7 @@ func news(investigation *v1alpha1.Investigation, now time.Time) (event v1alpha1.
 		return v1alpha1.EventRecovered, "recovered"
 	case recovered.Reason == v1alpha1.ReasonRecoveryFailed:
 		return v1alpha1.EventRecoveryFailed, fmt.Sprint("recovery failed ", s.Proposals)
-	case s.Leader != nil, recovered.Reason == v1alpha1.ReasonVerifying, condition(v1alpha1.ConditionDiagnosed).Reason == v1alpha1.ReasonCancelled:
+	case s.Leader != nil && !s.Leader.Relay, recovered.Reason == v1alpha1.ReasonVerifying, condition(v1alpha1.ConditionDiagnosed).Reason == v1alpha1.ReasonCancelled:
 	case s.Phase == v1alpha1.PhaseFailed && (s.FinishedAt == nil || now.Sub(s.FinishedAt.Time) >= stale):
 	case s.Phase != v1alpha1.PhaseCompleted:
 		return v1alpha1.EventEscalated, "escalated"
@@ -64,6 +64,9 @@ func (n *Notifier) Due(investigation *v1alpha1.Investigation, now time.Time) []v
 			digest = digestOf(essence, investigation.Spec.Severity)
 		}
 		wanted := among(o.Namespaces, investigation.Namespace) && among(o.Severities, investigation.Spec.Severity) && among(o.Events, event)
+		if leader := investigation.Status.Leader; leader != nil && among(o.Namespaces, leader.Namespace) {
+			wanted = false
+		}
 		if event == v1alpha1.EventRecovered {
 			// Whoever was told of the incident is told of its end, and no one else.
 			wanted = last != nil

@@ -112,6 +112,15 @@ var _ = Describe("The gateway", func() {
 			To(HaveField("Body", ContainSubstring(`"`+operatorNamespace+`/alert-`)))
 	})
 
+	It("has the right to look up every kind that an alert can name", func(ctx context.Context) {
+		labels := about("pod", "gone-29000000-x2x7k")
+		for _, label := range strings.Fields("deployment statefulset daemonset job_name cronjob replicaset hpa poddisruptionbudget persistentvolumeclaim resourcequota persistentvolume node service") {
+			labels += fmt.Sprintf(`,%q:"gone"`, label)
+		}
+		send(ctx, webhook("firing", strings.Replace(labels, "KubePodCrashLooping", "Custom", 1), started))
+		Expect(investigations(ctx)).To(ConsistOf(HaveField("Spec.Title", "Custom on Deployment/gone")))
+	})
+
 	DescribeTable("refuses bad input, with the reason",
 		func(ctx context.Context, token, body string, code int, reason string) {
 			Expect(post(ctx, gatewayURL, token, body)).To(And(HaveField("Code", code), HaveField("Body", ContainSubstring(reason))))

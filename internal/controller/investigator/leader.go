@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
@@ -51,35 +52,63 @@ func leads(investigation *v1alpha1.Investigation, f fault) bool {
 	case !investigation.Status.Phase.Final() || needsReview(investigation):
 		return true
 	}
-	return investigation.Status.Leader == nil && unresolved(investigation) && faultOf(investigation) == f
+	above := investigation.Status.Leader
+	return (above == nil || above.Relay) && unresolved(investigation) && faultOf(investigation) == f
 }
 
 // leaderOf returns the Investigation that already answers for what was found, or nil if this one does.
 // One that a person made neither leads nor follows: it is theirs to keep or delete.
-func (r *Investigator) leaderOf(ctx context.Context, investigation *v1alpha1.Investigation, result *diagnose.Result) (*v1alpha1.InvestigationReference, error) {
+func (r *Investigator) leaderOf(ctx context.Context, investigation *v1alpha1.Investigation, result *diagnose.Result) (*v1alpha1.Leader, error) {
 	if len(investigation.Spec.Alerts) == 0 || result.Outcome != v1alpha1.OutcomeDiagnosed {
 		return nil, nil
 	}
-	f := fault{string(result.Hypotheses[0].Cause), result.Hypotheses[0].Subject}
-	var leader *v1alpha1.Investigation
-	var err error
-	if f.subject.Kind == "Node" {
-		if investigation.Namespace == r.Alerts.Namespace && subjectOf(investigation) == f.subject {
-			return nil, nil
-		}
-		leader, err = r.Alerts.TakeOnNode(ctx, f.subject.Name, nodeAlert(investigation, f))
-	}
-	if err == nil && !leads(leader, f) {
-		leader, err = r.claim(ctx, investigation, f)
-	}
+	leader, err := r.elect(ctx, investigation, fault{string(result.Hypotheses[0].Cause), result.Hypotheses[0].Subject})
 	if lasting(err) {
 		log.FromContext(ctx).Error(err, "Going on without a leading Investigation")
 		return nil, nil
 	}
-	if err != nil || leader.UID == investigation.UID {
+	return leader, err
+}
+
+// elect prefers a Node's own Investigation, which every namespace may point to, to the first in this namespace.
+func (r *Investigator) elect(ctx context.Context, investigation *v1alpha1.Investigation, f fault) (*v1alpha1.Leader, error) {
+	onNode := f.subject.Kind == "Node"
+	if onNode && investigation.Namespace == r.Alerts.Namespace && subjectOf(investigation) == f.subject {
+		return nil, nil
+	}
+	first, err := r.claim(ctx, investigation, f)
+	if err != nil {
 		return nil, err
 	}
-	return &v1alpha1.InvestigationReference{Namespace: leader.Namespace, Name: leader.Name}, nil
+	isFirst := first.UID == investigation.UID
+	if onNode {
+		node, err := r.Alerts.TakeOnNode(ctx, f.subject.Name, nodeAlert(investigation, f))
+		if err != nil {
+			return nil, err
+		}
+		if leads(node, f) {
+			return &v1alpha1.Leader{Namespace: node.Namespace, Name: node.Name, Relay: isFirst}, r.raise(ctx, first, investigation)
+		}
+	}
+	if isFirst {
+		return nil, nil
+	}
+	return &v1alpha1.Leader{Namespace: first.Namespace, Name: first.Name}, nil
+}
+
+// raise makes an Investigation as urgent as one that it speaks for, unless a person has lowered its severity.
+func (r *Investigator) raise(ctx context.Context, leader, follower *v1alpha1.Investigation) error {
+	if !follower.Spec.Severity.Above(leader.Spec.Severity) || leader.Spec.SeverityLoweredFrom != "" {
+		return nil
+	}
+	return retry.RetryOnConflict(insistence, func() error {
+		var latest v1alpha1.Investigation
+		if err := r.Client.Get(ctx, client.ObjectKeyFromObject(leader), &latest); err != nil {
+			return err
+		}
+		intake.Raise(&latest.Spec, follower.Spec.Severity, follower.Spec.Policy)
+		return r.Client.Update(ctx, &latest)
+	})
 }
 
 // nodeAlert reports a Node to the operator's namespace, and says nothing of who suffers from it.
@@ -154,7 +183,7 @@ func (r *Investigator) sweepClaimsUntilDone(ctx context.Context) error {
 }
 
 // pointTo records the leader, which may be nil, in a status that is otherwise finished.
-func pointTo(investigation *v1alpha1.Investigation, leader *v1alpha1.InvestigationReference) {
+func pointTo(investigation *v1alpha1.Investigation, leader *v1alpha1.Leader) {
 	if investigation.Status.Leader = leader; leader != nil {
 		setCondition(investigation, v1alpha1.ConditionRemediated, metav1.ConditionFalse, v1alpha1.ReasonFollowsLeader,
 			fmt.Sprintf("Investigation %s has the same cause. Any plan is there.", leader))
@@ -169,16 +198,12 @@ func follows(investigation *v1alpha1.Investigation) bool {
 func (r *Investigator) follow(ctx context.Context, investigation *v1alpha1.Investigation) (time.Duration, error) {
 	again := min(status.Patience(r.Clock.Since(investigation.Status.FinishedAt.Time)), time.Minute)
 	leader := &v1alpha1.Investigation{}
-	err := r.Client.Get(ctx, client.ObjectKey(*investigation.Status.Leader), leader)
+	err := r.Client.Get(ctx, client.ObjectKey{Namespace: investigation.Status.Leader.Namespace, Name: investigation.Status.Leader.Name}, leader)
 	if client.IgnoreNotFound(err) != nil {
 		return 0, err
 	}
 	if err == nil && leads(leader, faultOf(investigation)) {
-		if !investigation.Spec.Severity.Above(leader.Spec.Severity) || leader.Spec.SeverityLoweredFrom != "" {
-			return again, nil
-		}
-		intake.Raise(&leader.Spec, investigation.Spec.Severity, investigation.Spec.Policy)
-		return again, r.Client.Update(ctx, leader)
+		return again, r.raise(ctx, leader, investigation)
 	}
 	// A follower sees the leader's recovery for itself, a little later.
 	recovered := meta.FindStatusCondition(leader.Status.Conditions, v1alpha1.ConditionRecovered)

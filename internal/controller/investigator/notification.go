@@ -19,7 +19,7 @@ import (
 // previewWait is how long a message waits for the executor's diff of a new plan.
 const previewWait = 5 * time.Second
 
-// insistence paces the recording of a delivery. Giving up would mean sending the message again.
+// insistence paces a write that must not be given up, since the work before it would be done again.
 var insistence = wait.Backoff{Steps: 10, Duration: 10 * time.Millisecond, Factor: 2, Jitter: 0.5}
 
 func (r *Investigator) needsNotifying(investigation *v1alpha1.Investigation) bool {

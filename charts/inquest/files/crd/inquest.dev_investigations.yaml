@@ -765,6 +765,11 @@ spec:
                     description: namespace is this Investigation's own, or the operator's.
                     maxLength: 63
                     type: string
+                  relay:
+                    description: |-
+                      relay is true on one follower in each namespace when the leader is in another. That follower
+                      tells the destinations of its namespace that the leader's messages do not reach.
+                    type: boolean
                 required:
                 - name
                 - namespace
