@@ -50,6 +50,7 @@ func TestABadAgentSettingIsNamed(t *testing.T) {
 		`AGENT_SAFETY_COMMAND_WHITELIST_JSON=[{"pattern":"a","exclude":"b"}]`, `AGENT_SAFETY_COMMAND_WHITELIST_JSON=[{}]`,
 	} {
 		name, _, _ := strings.Cut(environment, "=")
-		NewWithT(t).Expect(agentFrom(environment)).Error().To(MatchError(ContainSubstring(name)))
+		_, err := agentFrom(environment)
+		NewWithT(t).Expect(err).To(MatchError(ContainSubstring(name)))
 	}
 }
