@@ -27,7 +27,7 @@ paths:
         "413": {$ref: "#/components/responses/TooLarge"}
         "429": {$ref: "#/components/responses/RateLimited"}
         "502":
-          description: The model's provider failed.
+          description: The model's provider failed, and the rules found no cause. The task has their best guesses.
           content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
         "503": {$ref: "#/components/responses/Unavailable"}
         default: {$ref: "#/components/responses/Error"}

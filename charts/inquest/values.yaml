@@ -23,10 +23,14 @@ remediation:
 
 gateway:
   replicas: 2
-  # A Secret whose keys become the gateway's environment: INQUEST_WEBHOOK_TOKEN.
+  # A Secret whose keys become the gateway's environment: INQUEST_WEBHOOK_TOKEN, AI_AGENT_API_KEY,
+  # and the variables that config.service.api_keys names.
   # Its keys are also files in /etc/inquest-credentials, for a source's token_file.
-  # When empty, the Secret inquest-gateway is used if there is one. With no token every caller is refused.
+  # When empty, the Secret inquest-gateway is used if there is one. With no token every alert is refused.
   existingSecret: ""
+  tls:
+    # A Secret of the type kubernetes.io/tls. With one, the gateway speaks only HTTPS, on the same port.
+    existingSecret: ""
   resources:
     requests: {cpu: 10m, memory: 32Mi}
     limits: {cpu: 500m, memory: 128Mi}

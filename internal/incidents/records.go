@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/sync/semaphore"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -15,23 +16,33 @@ import (
 	"inquest.dev/inquest/internal/report"
 )
 
-// Incident reads what belongs to an Investigation, without the parts that the caller may not read.
-// Its Artifacts method renders the files.
-func (d *Desk) Incident(ctx context.Context, investigation *v1alpha1.Investigation) (report.Incident, error) {
-	return archive.Gather(ctx, permitted{d.Client}, investigation)
+// reading bounds the records that are in memory at once. One can unpack to 16 MiB, and a gateway must stay up for alerts.
+var reading = semaphore.NewWeighted(2)
+
+// Read hands over what belongs to an Investigation, without the parts that the caller may not read.
+// Few reads run at once, so use must not wait on anything.
+func (d *Desk) Read(ctx context.Context, investigation *v1alpha1.Investigation, use func(report.Incident) error) error {
+	if reading.Acquire(ctx, 1) != nil {
+		return context.Cause(ctx)
+	}
+	defer reading.Release(1)
+	incident, err := archive.Gather(ctx, permitted{d.Client}, investigation)
+	if err != nil {
+		return err
+	}
+	return use(incident)
 }
 
 // Artifact returns one of an incident's files, such as summary.md.
-func (d *Desk) Artifact(ctx context.Context, investigation *v1alpha1.Investigation, name string) ([]byte, error) {
-	incident, err := d.Incident(ctx, investigation)
-	if err != nil {
-		return nil, err
-	}
-	files, err := incident.Artifacts()
-	if err == nil && files[name] == nil {
-		err = notFound("%s has no %.100q; it has %s", investigation.Name, name, strings.Join(slices.Sorted(maps.Keys(files)), ", "))
-	}
-	return files[name], err
+func (d *Desk) Artifact(ctx context.Context, investigation *v1alpha1.Investigation, name string) (content []byte, err error) {
+	err = d.Read(ctx, investigation, func(incident report.Incident) error {
+		files, err := incident.Artifacts()
+		if content = files[name]; err == nil && content == nil {
+			return notFound("%s has no %.100q; it has %s", investigation.Name, name, strings.Join(slices.Sorted(maps.Keys(files)), ", "))
+		}
+		return err
+	})
+	return content, err
 }
 
 // MediaType is that of an artifact.

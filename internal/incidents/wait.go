@@ -4,6 +4,9 @@ import (
 	"context"
 	"time"
 
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"inquest.dev/inquest/api/v1alpha1"
 )
 
@@ -70,10 +73,13 @@ func Progress(investigation *v1alpha1.Investigation) string {
 	}
 }
 
-// Answer is an ended Investigation's summary, which says so if it leaves a question unanswered.
+// Answer is an ended Investigation's summary, which says so, and why, if it leaves a question unanswered.
 func Answer(investigation *v1alpha1.Investigation) string {
-	if investigation.Spec.Question != "" && investigation.Status.FoundBy == v1alpha1.FoundByRules {
-		return "No model answered the question, so this is the rules' diagnosis. " + investigation.Status.Summary
+	switch model := meta.FindStatusCondition(investigation.Status.Conditions, v1alpha1.ConditionModelConsulted); {
+	case investigation.Spec.Question == "" || model != nil && model.Status == metav1.ConditionTrue:
+		return investigation.Status.Summary
+	case model != nil:
+		return "The model did not answer the question (" + model.Reason + "), so this is the rules' diagnosis. " + investigation.Status.Summary
 	}
-	return investigation.Status.Summary
+	return "No model answered the question, so this is the rules' diagnosis. " + investigation.Status.Summary
 }

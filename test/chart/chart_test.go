@@ -103,6 +103,7 @@ func TestEachRoleGetsOnlyItsOwnRights(t *testing.T) {
 	g.Expect(grants).To(ConsistOf(
 		"inquest-gateway: inquest-gateway",
 		"inquest-investigator: inquest-investigator",
+		"inquest-investigator: inquest-system/inquest-replicas",
 		"inquest-executor: inquest-executor",
 		"inquest-executor: inquest-system/inquest-leader-election",
 		"inquest-executor: shop/inquest-executor-changes",
@@ -112,12 +113,23 @@ func TestEachRoleGetsOnlyItsOwnRights(t *testing.T) {
 
 func TestEachSecretReachesOneRole(t *testing.T) {
 	g := NewWithT(t)
-	all := render(g, helm("--set", "gateway.existingSecret=webhook,investigator.existingSecret=tokens"))
-	for role, name := range map[string]string{"gateway": "webhook", "investigator": "tokens"} {
+	all := render(g, helm("--set", "gateway.existingSecret=webhook,investigator.existingSecret=tokens,executor.existingSecret=forge"))
+	for role, name := range map[string]string{"gateway": "webhook", "investigator": "tokens", "executor": "forge"} {
 		g.Expect(pod(g, all, role).Spec.Containers[0].EnvFrom).To(ConsistOf(
 			And(HaveField("SecretRef.Name", name), HaveField("SecretRef.Optional", HaveValue(BeFalse())))))
 	}
-	g.Expect(pod(g, all, "executor").Spec.Containers[0].EnvFrom).To(BeEmpty())
+}
+
+func TestACertificateTurnsOnlyTheGatewayToTLS(t *testing.T) {
+	g := NewWithT(t)
+	all := render(g, helm("--set", "gateway.tls.existingSecret=served"))
+	gateway := pod(g, all, "gateway").Spec
+	container := gateway.Containers[0]
+	g.Expect(gateway.Volumes).To(ContainElement(And(HaveField("Name", "certificate"), HaveField("Secret.SecretName", "served"))))
+	g.Expect(container.VolumeMounts).To(ContainElement(And(HaveField("Name", "certificate"), HaveField("MountPath", "/etc/inquest-tls"))))
+	g.Expect(container.Env).To(ContainElement(corev1.EnvVar{Name: "INQUEST_TLS_KEY_FILE", Value: "/etc/inquest-tls/tls.key"}))
+	g.Expect([]*corev1.Probe{container.StartupProbe, container.LivenessProbe, container.ReadinessProbe}).To(HaveEach(HaveField("HTTPGet.Scheme", corev1.URISchemeHTTPS)))
+	g.Expect(pod(g, all, "investigator")).To(Equal(pod(g, render(g, helm()), "investigator")))
 }
 
 func TestValuesReachEveryPod(t *testing.T) {
@@ -145,8 +157,8 @@ func TestBadValuesAreNamed(t *testing.T) {
 	for value, want := range map[string]string{
 		"remediation.namespace=shop":    "namespace",
 		"remediation.namespaces={Shop}": "/remediation/namespaces",
-		"investigator.replicas=2":       "replicas",
-		"executor.existingSecret=key":   "existingSecret",
+		"investigator.replicas=-1":      "replicas",
+		"gateway.tls.secret=key":        "secret",
 		"image.pullPolicy=Sometimes":    "pullPolicy",
 	} {
 		t.Run(value, func(t *testing.T) {

@@ -1,5 +1,6 @@
 {{- range $role := list "gateway" "investigator" "executor" }}
 {{- $values := get $.Values $role }}
+{{- $certificate := dig "tls" "existingSecret" "" $values }}
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -38,6 +39,11 @@ spec:
           image: {{ printf "%s:%s" $.Values.image.repository ($.Values.image.tag | default $.Chart.AppVersion) | quote }}
           imagePullPolicy: {{ $.Values.image.pullPolicy }}
           args: [{{ $role }}, --config, /etc/inquest/config.yaml{{ if and (eq $role "executor") $.Values.remediation.pullRequests }}, --write{{ end }}]
+          {{- if $certificate }}
+          env:
+            - {name: INQUEST_TLS_CERT_FILE, value: /etc/inquest-tls/tls.crt}
+            - {name: INQUEST_TLS_KEY_FILE, value: /etc/inquest-tls/tls.key}
+          {{- end }}
           envFrom:
             - secretRef:
                 name: {{ $values.existingSecret | default (print "inquest-" $role) | quote }}
@@ -46,15 +52,15 @@ spec:
             - name: http
               containerPort: 8080
           startupProbe:
-            httpGet: {path: /healthz, port: http}
+            httpGet: {path: /healthz, port: http{{ if $certificate }}, scheme: HTTPS{{ end }}}
             periodSeconds: 1
             failureThreshold: 120
           livenessProbe:
-            httpGet: {path: /healthz, port: http}
+            httpGet: {path: /healthz, port: http{{ if $certificate }}, scheme: HTTPS{{ end }}}
             timeoutSeconds: 5
             failureThreshold: 6
           readinessProbe:
-            httpGet: {path: /ready, port: http}
+            httpGet: {path: /ready, port: http{{ if $certificate }}, scheme: HTTPS{{ end }}}
             periodSeconds: 5
             timeoutSeconds: 5
           resources:
@@ -74,7 +80,17 @@ spec:
               mountPath: /etc/inquest-credentials
               readOnly: true
             {{- end }}
+            {{- if $certificate }}
+            - name: certificate
+              mountPath: /etc/inquest-tls
+              readOnly: true
+            {{- end }}
       volumes:
+        {{- with $certificate }}
+        - name: certificate
+          secret:
+            secretName: {{ quote . }}
+        {{- end }}
         {{- if eq $role "gateway" }}
         - name: credentials
           secret:

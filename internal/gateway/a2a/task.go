@@ -17,6 +17,7 @@ import (
 	"inquest.dev/inquest/internal/approval"
 	"inquest.dev/inquest/internal/incidents"
 	"inquest.dev/inquest/internal/recovery"
+	"inquest.dev/inquest/internal/report"
 )
 
 const planFile = "remediation-plan.json"
@@ -204,10 +205,15 @@ func (t *task) artifacts(ctx context.Context, desk *incidents.Desk) ([]*sdk.Arti
 		}
 		return []*sdk.Artifact{t.artifact("recovery.json", sdk.NewDataPart(result))}, nil
 	}
-	incident, err := desk.Incident(ctx, t.investigation)
-	if err != nil {
-		return nil, err
-	}
+	var artifacts []*sdk.Artifact
+	err := desk.Read(ctx, t.investigation, func(incident report.Incident) (err error) {
+		artifacts, err = t.artifactsOf(incident)
+		return err
+	})
+	return artifacts, err
+}
+
+func (t *task) artifactsOf(incident report.Incident) ([]*sdk.Artifact, error) {
 	if t.skill == executeRemediation {
 		return []*sdk.Artifact{t.artifact("execution.json", sdk.NewDataPart(t.execution(incident.Plans)))}, nil
 	}

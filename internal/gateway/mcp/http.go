@@ -14,6 +14,7 @@ import (
 	"inquest.dev/inquest/internal/config"
 	"inquest.dev/inquest/internal/gateway/auth"
 	"inquest.dev/inquest/internal/incidents"
+	"inquest.dev/inquest/internal/report"
 )
 
 // Register serves the tools at /mcp, behind the guard. There are no sessions, so any replica can take any request.
@@ -62,15 +63,15 @@ func investigate(ctx context.Context, desk *incidents.Desk, settings *config.Ser
 	if err != nil {
 		return nil, fmt.Errorf("the Investigation %s in %s: %w", investigation.Name, investigation.Namespace, err)
 	}
-	incident, err := desk.Incident(ctx, investigation)
-	if err != nil {
-		return nil, err
-	}
-	if incident.Record == nil {
-		return nil, fmt.Errorf("you may not read the evidence of %s; get_investigation has its diagnosis in short", investigation.Name)
-	}
-	return &Diagnosis{
-		Result: incident.Record.Diagnosis, Plan: investigation.Status.Plan,
+	diagnosis := &Diagnosis{
+		Plan:          investigation.Status.Plan,
 		Investigation: &v1alpha1.ObjectReference{Kind: "Investigation", Namespace: investigation.Namespace, Name: investigation.Name},
-	}, nil
+	}
+	return diagnosis, desk.Read(ctx, investigation, func(incident report.Incident) error {
+		if incident.Record == nil {
+			return fmt.Errorf("you may not read the evidence of %s; get_investigation has its diagnosis in short", investigation.Name)
+		}
+		diagnosis.Result = incident.Record.Diagnosis
+		return nil
+	})
 }

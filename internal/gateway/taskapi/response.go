@@ -14,6 +14,7 @@ import (
 
 	"inquest.dev/inquest/api/tasks"
 	"inquest.dev/inquest/api/v1alpha1"
+	"inquest.dev/inquest/internal/clip"
 	"inquest.dev/inquest/internal/incidents"
 	"inquest.dev/inquest/internal/report"
 )
@@ -69,7 +70,6 @@ func runtimeOf(s *v1alpha1.InvestigationStatus) (int64, bool) {
 func errorOf(investigation *v1alpha1.Investigation) *tasks.Error {
 	s := &investigation.Status
 	failure := &tasks.Error{TaskID: idOf(investigation), Details: s.Summary, Timestamp: timeOf(s.FinishedAt)}
-	model := meta.FindStatusCondition(s.Conditions, v1alpha1.ConditionModelConsulted)
 	switch status := statusOf(investigation); {
 	case status == tasks.StatusCancelled:
 		failure.Code, failure.Message = tasks.CodeTaskCancelled, "The task was cancelled."
@@ -77,12 +77,22 @@ func errorOf(investigation *v1alpha1.Investigation) *tasks.Error {
 		failure.Code, failure.Message = tasks.CodeTaskTimeout, "The task ran out of time."
 	case status != tasks.StatusFailed:
 		return nil
-	case model != nil && model.Reason == incidents.FailureOf(investigation):
-		failure.Code, failure.Message = tasks.CodeModelError, "The model's provider failed."
 	default:
 		failure.Code, failure.Message = tasks.CodeTaskFailed, "The task failed."
 	}
 	return failure
+}
+
+// modelErrorOf says how the model's provider failed a task, or is nil. The task completes all the same, with what the rules found.
+func modelErrorOf(investigation *v1alpha1.Investigation) *tasks.Error {
+	model := meta.FindStatusCondition(investigation.Status.Conditions, v1alpha1.ConditionModelConsulted)
+	if model == nil || model.Reason != v1alpha1.ReasonModelFailed {
+		return nil
+	}
+	return &tasks.Error{
+		Code: tasks.CodeModelError, Message: "The model's provider failed, and the rules found no cause.", Details: model.Message,
+		TaskID: idOf(investigation), Timestamp: model.LastTransitionTime.UTC(),
+	}
 }
 
 // outline is a task as far as its Investigation alone tells.
@@ -115,11 +125,12 @@ func describe(ctx context.Context, desk *incidents.Desk, investigation *v1alpha1
 	if investigation.Status.StartedAt == nil {
 		return outline(investigation), nil
 	}
-	incident, err := desk.Incident(ctx, investigation)
-	if err != nil {
-		return nil, err
-	}
-	return responseOf(incident)
+	var response *tasks.Response
+	err := desk.Read(ctx, investigation, func(incident report.Incident) (err error) {
+		response, err = responseOf(incident)
+		return err
+	})
+	return response, err
 }
 
 func responseOf(incident report.Incident) (*tasks.Response, error) {
@@ -141,7 +152,7 @@ func responseOf(incident report.Incident) (*tasks.Response, error) {
 		}
 		response.Result.Details = details.String()
 		if answer := incident.Record.Diagnosis.Answer; answer != "" {
-			response.Result.Details = answer
+			response.Result.Summary = clip.Text(answer, 4096)
 		}
 	}
 	files, err := incident.Artifacts()

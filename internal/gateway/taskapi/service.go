@@ -71,6 +71,9 @@ func (a *API) figures(r *http.Request) (*tasks.Metrics, error) {
 		} else {
 			figures.ActiveTasks++
 		}
+		if modelErrorOf(task) != nil {
+			figures.ErrorCounts[tasks.CodeModelError]++
+		}
 		if model := task.Status.Model; model != nil {
 			for tool, calls := range model.ToolCalls {
 				figures.ToolUsage[tool] += int(calls)

@@ -59,8 +59,8 @@ func (a *API) submit(w http.ResponseWriter, r *http.Request) error {
 		accepted(w, response)
 	case response.Status == tasks.StatusTimeout:
 		respond.JSON(w, http.StatusRequestTimeout, response.Error)
-	case response.Error != nil && response.Error.Code == tasks.CodeModelError:
-		respond.JSON(w, http.StatusBadGateway, response.Error)
+	case response.Result != nil && !response.Result.Success && modelErrorOf(investigation) != nil:
+		respond.JSON(w, http.StatusBadGateway, modelErrorOf(investigation))
 	default:
 		respond.JSON(w, http.StatusOK, response)
 	}
