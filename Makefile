@@ -33,7 +33,7 @@ generate: ## Write the CRDs, deep copies, the chart's files, config/manager and 
 test: ## Run the unit and envtest suites. PACKAGES narrows them.
 	@$(WITH_ENVTEST) go test $(PACKAGES)
 
-test-services: ## Run the suites that need Prometheus, Gitea, SeaweedFS or Helm.
+test-services: ## Run the suites that need Prometheus, Alertmanager, Gitea, SeaweedFS or Helm.
 	@$(WITH_ENVTEST) folders=$$(hack/programs helm prometheus gitea seaweedfs) && \
 		PATH="$$PATH:$$assets:$$folders" go test -tags services $(SERVICE_PACKAGES)
 

@@ -117,6 +117,17 @@ func TestOddAlertsSpoilNoOthers(t *testing.T) {
 	NewWithT(t).Expect(err).To(MatchError(ErrTooMany))
 }
 
+func TestTimes(t *testing.T) {
+	for _, written := range []text{
+		"2026-03-01T13:34:00.25+01:00", "2026-03-01 12:34:00Z", "2026-03-01T13:34:00+0100", "2026-03-01 12:34:00.25 +0000 UTC", "1772368440", "1772368440250",
+	} {
+		NewWithT(t).Expect(stored(written.time(), now)).To(HaveField("Time", now), "%s", written)
+	}
+	for _, written := range []text{"0", "0001-01-01T00:00:00Z", "9999-12-31T23:59:59-23:00", "NaN", "soon"} {
+		NewWithT(t).Expect(stored(written.time(), now)).To(BeNil(), "%s", written)
+	}
+}
+
 const gcpOpen = `{"version":"1.2","incident":{"incident_id":"0.n4","state":"open","started_at":1772366400,"ended_at":null,"severity":"Error",
 	"policy_name":"Memory","scoping_project_number":998877665544,"documentation":{"content":"x"},
 	"resource":{"type":"k8s_container","labels":{"cluster_name":"eu","namespace_name":"shop","pod_name":"web-1"}}}}`

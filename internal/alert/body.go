@@ -51,13 +51,23 @@ func (t *text) UnmarshalJSON(data []byte) error {
 
 func (t text) is(word string) bool { return strings.EqualFold(strings.TrimSpace(string(t)), word) }
 
-// time reads RFC 3339 or Unix seconds. Anything else is the zero time.
+// layouts are RFC 3339, and what people's own payload templates make of a time. All have a zone.
+var layouts = []string{time.RFC3339, "2006-01-02 15:04:05Z07:00", "2006-01-02T15:04:05Z0700", "2006-01-02 15:04:05 -0700 MST"}
+
+// time reads a date, or Unix seconds or milliseconds. Anything else is the zero time.
 func (t text) time() time.Time {
-	if seconds, err := strconv.ParseFloat(string(t), 64); err == nil && seconds > 0 && seconds < math.MaxUint32 {
+	if seconds, err := strconv.ParseFloat(string(t), 64); err == nil && seconds > 0 && seconds < 1000*math.MaxUint32 {
+		if seconds > math.MaxUint32 {
+			seconds /= 1000
+		}
 		return time.Unix(int64(seconds), 0)
 	}
-	parsed, _ := time.Parse(time.RFC3339, string(t))
-	return parsed
+	for _, layout := range layouts {
+		if parsed, err := time.Parse(layout, string(t)); err == nil {
+			return parsed
+		}
+	}
+	return time.Time{}
 }
 
 // merge joins sets of labels, the later over the earlier. As in Prometheus, an empty label is none.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -12,6 +13,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"inquest.dev/inquest/api/v1alpha1"
@@ -58,6 +60,25 @@ func TestAThousandAlertsSentTwiceAtOnce(t *testing.T) {
 	f.Expect(f.in(f.shop)).To(And(HaveLen(100), HaveEach(And(
 		HaveField("Spec.Target.Kind", "Deployment"), HaveField("Spec.Alerts", HaveLen(10)), HaveField("Generation", int64(1))))))
 	f.Expect(f.in(f.home)).To(BeEmpty())
+
+	var calls atomic.Int32
+	counted := rest.CopyConfig(env.Config)
+	counted.Wrap(func(next http.RoundTripper) http.RoundTripper { return counter{next, &calls} })
+	var err error
+	f.handler.Store.Client, err = client.New(counted, client.Options{Scheme: env.Client.Scheme(), Mapper: env.Client.RESTMapper()})
+	f.Expect(err).NotTo(HaveOccurred())
+	f.send(alerts...)
+	f.Expect(calls.Load()).To(BeEquivalentTo(102), "a repeat reads the namespace, its Investigations and each ReplicaSet")
+}
+
+type counter struct {
+	next  http.RoundTripper
+	calls *atomic.Int32
+}
+
+func (c counter) RoundTrip(request *http.Request) (*http.Response, error) {
+	c.calls.Add(1)
+	return c.next.RoundTrip(request)
 }
 
 func TestWhatAnAlertIsAbout(t *testing.T) {
