@@ -59,7 +59,9 @@ func (o *Operator) serve(ctx context.Context, listener net.Listener, handler htt
 				failed <- fmt.Errorf("watching the certificate: %w", err)
 			}
 		}()
-		listener = tls.NewListener(listener, &tls.Config{GetCertificate: certificate.GetCertificate, MinVersion: tls.VersionTLS12})
+		listener = tls.NewListener(listener, &tls.Config{
+			GetCertificate: certificate.GetCertificate, MinVersion: tls.VersionTLS12, ClientAuth: o.Config.Sources.ClientAuth(),
+		})
 	}
 	go func() { failed <- server.Serve(listener) }()
 	select {

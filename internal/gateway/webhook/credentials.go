@@ -3,6 +3,8 @@ package webhook
 import (
 	"crypto/hmac"
 	"crypto/sha256"
+	"crypto/tls"
+	"crypto/x509"
 	"encoding/hex"
 	"net/http"
 	"net/url"
@@ -43,8 +45,22 @@ func (s sender) admits(r *http.Request, now time.Time) bool {
 	// Both Alertmanager and Grafana let people choose the scheme.
 	_, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 	token = strings.TrimSpace(token)
-	return s.knows(password, token) || s.issued(token, now) ||
+	return s.knows(password, token) || s.issued(token, now) || s.certified(r.TLS, now) ||
 		s.Type == GCPMonitoring && s.knows(r.URL.Query().Get("auth_token"))
+}
+
+func (s sender) certified(connection *tls.ConnectionState, now time.Time) bool {
+	if s.authorities == nil || connection == nil || len(connection.PeerCertificates) == 0 {
+		return false
+	}
+	intermediates := x509.NewCertPool()
+	for _, certificate := range connection.PeerCertificates[1:] {
+		intermediates.AddCert(certificate)
+	}
+	_, err := connection.PeerCertificates[0].Verify(x509.VerifyOptions{
+		Roots: s.authorities, Intermediates: intermediates, CurrentTime: now, KeyUsages: []x509.ExtKeyUsage{x509.ExtKeyUsageClientAuth},
+	})
+	return err == nil
 }
 
 func (s sender) maySign(r *http.Request) bool {

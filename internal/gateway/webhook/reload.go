@@ -1,6 +1,7 @@
 package webhook
 
 import (
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"time"
@@ -12,7 +13,8 @@ const freshFor = time.Second
 // sender is a source with its credential, which is empty if it has none.
 type sender struct {
 	Source
-	secret string
+	secret      string
+	authorities *x509.CertPool
 }
 
 // senders gives the sources by path, as the files say now. A file that has become bad leaves the last good sources in force.
@@ -36,11 +38,11 @@ func (h *Handler) senders() map[string]sender {
 	}
 	h.byPath, h.readAt = map[string]sender{}, h.Store.Clock.Now()
 	for _, source := range sources {
-		secret, err := source.token(h.Token)
+		from, err := source.load(h.Token)
 		if err != nil && !h.NoAuth {
 			trouble = errors.Join(trouble, fmt.Errorf("source %s refuses every caller: %w", source.Name, err))
 		}
-		h.byPath[source.route()] = sender{source, secret}
+		h.byPath[source.route()] = from
 	}
 	if text := fmt.Sprint(trouble); text != h.lastTrouble {
 		if h.lastTrouble = text; trouble != nil {

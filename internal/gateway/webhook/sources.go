@@ -2,11 +2,15 @@ package webhook
 
 import (
 	"cmp"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
+
+	"k8s.io/client-go/util/cert"
 
 	"inquest.dev/inquest/internal/alert"
 	"inquest.dev/inquest/internal/intake"
@@ -31,9 +35,10 @@ type Source struct {
 	Type Type   `json:"type"`
 	Name string `json:"name"`
 	Path string `json:"webhook_path"`
-	// TokenEnv or TokenFile holds the source's own credential. With neither, it has the shared one.
-	TokenEnv  string `json:"token_env"`
-	TokenFile string `json:"token_file"`
+	// One of TokenEnv, TokenFile and ClientCAFile holds the source's own credential. With none, it has the shared one.
+	TokenEnv     string `json:"token_env"`
+	TokenFile    string `json:"token_file"`
+	ClientCAFile string `json:"client_ca_file"`
 	// TimestampHeader names the header whose time Grafana signs with the body.
 	TimestampHeader string `json:"timestamp_header"`
 	intake.Bounds   `json:",inline"`
@@ -66,6 +71,8 @@ func (s Sources) Validate() error {
 			err = fmt.Errorf("webhook_path: another source has %s", source.Path)
 		case source.TokenEnv != "" && source.TokenFile != "":
 			err = errors.New("token_file: give either this or token_env")
+		case source.ClientCAFile != "" && source.TokenEnv+source.TokenFile != "":
+			err = errors.New("client_ca_file: give either this or a token")
 		case source.TimestampHeader != "" && source.Type != Grafana:
 			err = errors.New("timestamp_header: only Grafana signs its webhooks")
 		}
@@ -78,6 +85,25 @@ func (s Sources) Validate() error {
 }
 
 func (s Source) route() string { return strings.TrimSuffix(s.Path, "/") }
+
+// ClientAuth says whether the server must ask for client certificates. Each source checks them for itself.
+func (s Sources) ClientAuth() tls.ClientAuthType {
+	if slices.ContainsFunc(s, func(source Source) bool { return source.ClientCAFile != "" }) {
+		return tls.RequestClientCert
+	}
+	return tls.NoClientCert
+}
+
+// load reads the source's credential. With an error, the sender has none.
+func (s Source) load(shared string) (from sender, err error) {
+	from.Source = s
+	if s.ClientCAFile != "" {
+		from.authorities, err = cert.NewPool(s.ClientCAFile)
+	} else {
+		from.secret, err = s.token(shared)
+	}
+	return from, err
+}
 
 // token reads the source's credential. It is empty with an error: the shared one never stands in for one that is missing.
 func (s Source) token(shared string) (string, error) {

@@ -1,10 +1,15 @@
 package webhook
 
 import (
+	"crypto/ed25519"
 	"crypto/hmac"
+	"crypto/rand"
 	"crypto/sha256"
+	"crypto/tls"
+	"crypto/x509"
 	"encoding/base64"
 	"encoding/json"
+	"encoding/pem"
 	"errors"
 	"fmt"
 	"net/http"
@@ -12,6 +17,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"testing/iotest"
 	"time"
@@ -61,6 +67,40 @@ func TestEachSourceHasItsOwnCredential(t *testing.T) {
 		}
 	}
 	f.Expect(f.post("/alerts/d", body)).To(HaveHTTPHeaderWithValue("WWW-Authenticate", HavePrefix("Basic ")))
+}
+
+// clientCertificate makes one that is its own authority, and gives the file that holds it.
+func clientCertificate(t *testing.T) (tls.Certificate, string) {
+	g, file := NewWithT(t), filepath.Join(t.TempDir(), "ca.crt")
+	public, private, err := ed25519.GenerateKey(nil)
+	g.Expect(err).NotTo(HaveOccurred())
+	fields := &x509.Certificate{NotAfter: time.Now().Add(time.Hour), ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageClientAuth}}
+	der, err := x509.CreateCertificate(rand.Reader, fields, fields, public, private)
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(os.WriteFile(file, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: der}), 0o600)).To(Succeed())
+	return tls.Certificate{Certificate: [][]byte{der}, PrivateKey: private}, file
+}
+
+func TestAClientCertificateIsACredential(t *testing.T) {
+	ours, file := clientCertificate(t)
+	theirs, _ := clientCertificate(t)
+	f := setUp(t, intake.Settings{}, Source{Type: Prometheus, Name: "a", Path: "/alerts/a", ClientCAFile: file})
+	server := httptest.NewUnstartedServer(f.routes)
+	server.TLS = &tls.Config{ClientAuth: f.handler.Sources.ClientAuth()}
+	server.StartTLS()
+	defer server.Close()
+	post := func(certificates ...tls.Certificate) (*http.Response, error) {
+		transport := server.Client().Transport.(*http.Transport).Clone()
+		transport.TLSClientConfig.Certificates = certificates
+		return (&http.Client{Transport: transport}).Post(server.URL+"/alerts/a", "", strings.NewReader(bodyOf()))
+	}
+	for i, certificates := range [][]tls.Certificate{{ours}, {theirs}, nil} {
+		response, err := post(certificates...)
+		f.Expect(err).NotTo(HaveOccurred())
+		f.Expect(response.Body.Close()).To(Succeed())
+		f.Expect(response.StatusCode).To(Equal([]int{http.StatusOK, http.StatusUnauthorized, http.StatusUnauthorized}[i]))
+	}
+	f.Expect(f.post("/alerts/a", bodyOf(), "Authorization", "Bearer "+sharedToken)).To(HaveHTTPStatus(http.StatusUnauthorized))
 }
 
 func TestAnAccessTokenExpires(t *testing.T) {
