@@ -11,7 +11,6 @@ import (
 	"inquest.dev/inquest/internal/agent/toolset"
 	"inquest.dev/inquest/internal/clip"
 	"inquest.dev/inquest/internal/diagnose"
-	"inquest.dev/inquest/internal/report"
 )
 
 const (
@@ -126,7 +125,6 @@ func (r *run) outcome() (*Outcome, error) {
 		result.Model.Failure, outcome.Message = end.Message, "The rules' result stands: "+end.Message
 	}
 	result.Model.Notes = r.state.Notes
-	outcome.Run.Warnings = clip.Texts(report.ModelWarnings(result.Model), 4, 256)
 	var err error
 	outcome.Record, err = r.record(&result)
 	return outcome, err

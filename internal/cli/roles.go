@@ -27,6 +27,7 @@ func newRoles() []*cobra.Command {
 
 func newRole(name, short string, roles ...operator.Role) *cobra.Command {
 	var addr string
+	var autoApprove bool
 	process := &operator.Operator{Roles: roles, ElectLeader: slices.Equal(roles, []operator.Role{operator.Executor})}
 	kubeconfig := clientcmd.NewDefaultClientConfigLoadingRules()
 	command := &cobra.Command{
@@ -38,6 +39,9 @@ func newRole(name, short string, roles ...operator.Role) *cobra.Command {
 			}
 			if !command.Flags().Changed("addr") {
 				addr = process.Config.Addr
+			}
+			if autoApprove {
+				process.Config.Agent.Safety.AutoApproveSafe = true
 			}
 			process.Log = logr.FromSlogHandler(slog.NewJSONHandler(command.ErrOrStderr(), &slog.HandlerOptions{Level: process.Config.LogLevel}))
 			ctrllog.SetLogger(process.Log)
@@ -63,6 +67,9 @@ func newRole(name, short string, roles ...operator.Role) *cobra.Command {
 	flags.StringVar(&addr, "addr", config.DefaultAddr, "the address to serve HTTP on; it overrides the settings file")
 	if slices.Contains(roles, operator.Gateway) {
 		flags.BoolVar(&process.NoAuth, "insecure-no-auth", false, "take callers that have no credential")
+	}
+	if slices.Contains(roles, operator.Investigator) {
+		flags.BoolVar(&autoApprove, "auto-approve-safe", false, autoApproveUsage)
 	}
 	if slices.Contains(roles, operator.Executor) {
 		flags.BoolVar(&process.Write, "write", false, "let approved steps open pull requests")

@@ -47,8 +47,8 @@ func NewRoot() *cobra.Command {
 	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, command.CommandPath())
 	})
-	root.AddCommand(newDiagnose(), newSnapshot(), newArtifacts(), newMCP(), newVersion())
-	root.AddCommand(newRoles()...)
+	root.AddCommand(newDiagnose(), newEval(), newSnapshot(), newArtifacts(), newMCP(), newVersion())
+	root.AddCommand(append(newRoles(), newSandbox())...)
 	return root
 }
 

@@ -26,6 +26,7 @@ import (
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
 	"inquest.dev/inquest/api/v1alpha1"
+	"inquest.dev/inquest/internal/agent"
 	"inquest.dev/inquest/internal/archive"
 	"inquest.dev/inquest/internal/config"
 	"inquest.dev/inquest/internal/controller/executor"
@@ -177,10 +178,14 @@ func (o *Operator) addInvestigator(ctx context.Context, manager ctrl.Manager, wo
 	if err != nil {
 		return fmt.Errorf("bad setting %w", err)
 	}
+	helper, err := agent.New(o.Config)
+	if err != nil {
+		return fmt.Errorf("bad setting %w", err)
+	}
 	kept := o.Config.Retention
 	return (&investigator.Investigator{
 		Client: world.Client, Cache: manager.GetCache(), Source: source, World: world, Archive: store, Replicas: group,
-		Alerts: o.alertStore(world.Client), Notifier: notifier,
+		Alerts: o.alertStore(world.Client), Notifier: notifier, Agent: helper,
 		Retention: investigator.Retention{
 			Investigations: investigator.Keep{For: kept.Investigations.Duration, Most: kept.MaxInvestigations},
 			Postmortems:    investigator.Keep{For: kept.Postmortems.Duration, Most: kept.MaxPostmortems},

@@ -21,6 +21,9 @@ const (
 	maxRecordBytes = 16 << 20
 )
 
+// ErrTooLarge is returned for a record that no Evidence can hold.
+var ErrTooLarge = fmt.Errorf("even with no pieces, the record is larger than %d bytes, compressed", v1alpha1.MaxEvidenceBytes)
+
 // Record is the document in an Evidence's data.
 type Record struct {
 	Diagnosis *diagnose.Result `json:"diagnosis"`
@@ -52,7 +55,7 @@ func (r Record) Pack(investigation string) (v1alpha1.EvidenceSpec, error) {
 			}, nil
 		}
 		if count == 0 {
-			return v1alpha1.EvidenceSpec{}, fmt.Errorf("even with no pieces, the record is larger than %d bytes, compressed", v1alpha1.MaxEvidenceBytes)
+			return v1alpha1.EvidenceSpec{}, ErrTooLarge
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"regexp"
 	"time"
 
 	"inquest.dev/inquest/internal/config"
@@ -21,12 +22,22 @@ type job struct {
 	Timeout time.Duration
 }
 
+// memory is what each process of a command may use, in bytes.
+func (j job) memory() int64 {
+	if j.Safety.OutsidePrograms {
+		return 1 << 30
+	}
+	return 192 << 20
+}
+
 // verdict is what a worker writes to its standard error. The command's own output goes to its standard output.
 type verdict struct {
 	Status  uint8
 	Refusal *refusal
 	Error   string
 }
+
+var outOfMemory = regexp.MustCompile(`out of memory|cannot allocate memory`)
 
 // bash runs each command in a process of its own, so that neither its time nor its memory is the server's.
 func (s *Server) bash(ctx context.Context, f *folder, j job) (Result, error) {
@@ -58,6 +69,8 @@ func (s *Server) bash(ctx context.Context, f *folder, j job) (Result, error) {
 	text := capped(output.buffer.String())
 	switch err := json.Unmarshal(said.buffer.Bytes(), &v); {
 	case output.buffer.Len() > maxOutputBytes:
+	case err != nil && outOfMemory.Match(said.buffer.Bytes()):
+		text += fmt.Sprintf("\n(stopped: a command may use %d MiB of memory)", j.memory()>>20)
 	case err != nil:
 		return Result{}, fmt.Errorf("the command was ended: %w", errors.Join(failure, ctx.Err()))
 	case v.Refusal != nil:

@@ -1,6 +1,8 @@
 package sandbox
 
 import (
+	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -24,8 +26,19 @@ func runInGroup(worker *exec.Cmd) error {
 	return worker.Wait()
 }
 
-// adoptOrphans keeps a program that detaches itself a child of this process.
-func adoptOrphans() error { return unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) }
+// confine has the kernel refuse more memory than that, and keep a program that detaches itself a child of this process.
+func confine(memory int64) error {
+	var pages, other int64
+	sizes, err := os.ReadFile("/proc/self/statm")
+	if err == nil {
+		_, err = fmt.Sscan(string(sizes), &other, &other, &other, &other, &other, &pages)
+	}
+	if err != nil {
+		return err
+	}
+	limit := uint64(pages*int64(os.Getpagesize()) + memory)
+	return errors.Join(unix.Setrlimit(unix.RLIMIT_DATA, &unix.Rlimit{Cur: limit, Max: limit}), unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0))
+}
 
 // endDescendants kills this process's children, and then those that it inherits from them.
 func endDescendants() {

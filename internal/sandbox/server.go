@@ -25,7 +25,7 @@ const (
 	minIDLength    = 16
 	// abandonedAfter is how long a workspace is kept with no call.
 	abandonedAfter = 10 * time.Minute
-	// maxCommands at once, each within maxHeapBytes, fit the pod's memory.
+	// maxCommands at once fit the pod's memory.
 	maxCommands = 2
 )
 

@@ -12,49 +12,52 @@ import (
 	"os/exec"
 	"os/signal"
 	"runtime/debug"
-	"runtime/metrics"
 	"slices"
 	"strings"
-	"time"
 
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/interp"
 )
 
 const (
-	devNull      = "/dev/null"
-	maxHeapBytes = 128 << 20
+	devNull = "/dev/null"
 	// notFound is a shell's status for a command that does not exist.
 	notFound = 127
 )
 
 // Work runs the one command that is on the standard input, and ends the process.
 func Work() {
-	verdicts := make(chan verdict, 2)
-	ctx, _ := signal.NotifyContext(context.Background(), os.Interrupt) //nolint:govet // The process ends here.
-	var j job
-	if err := errors.Join(json.NewDecoder(os.Stdin).Decode(&j), adoptOrphans()); err != nil {
-		verdicts <- verdict{Error: err.Error()}
-	} else {
-		go func() { verdicts <- interpret(ctx, j) }()
-		go func() { verdicts <- verdict{Error: "stopped: " + watch(ctx, j.Timeout)} }()
-	}
-	v := <-verdicts
-	endDescendants()
-	_ = json.NewEncoder(os.Stderr).Encode(v) // With no verdict the server says that the command was ended.
+	_ = json.NewEncoder(os.Stderr).Encode(work()) // With no verdict the server says that the command was ended.
 	os.Exit(0)
 }
 
-// watch returns when the command has had its time or its memory. The interpreter has no limit on either.
-func watch(ctx context.Context, timeout time.Duration) string {
-	debug.SetMemoryLimit(maxHeapBytes / 2)
-	heap := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
-	for deadline := time.Now().Add(timeout); time.Now().Before(deadline) && ctx.Err() == nil; time.Sleep(5 * time.Millisecond) {
-		if metrics.Read(heap); heap[0].Value.Uint64() > maxHeapBytes {
-			return fmt.Sprintf("a command may use %d MiB of memory", maxHeapBytes>>20)
-		}
+func work() verdict {
+	var j job
+	if err := json.NewDecoder(os.Stdin).Decode(&j); err != nil {
+		return verdict{Error: err.Error()}
 	}
-	return fmt.Sprintf("a command may take %s", timeout)
+	debug.SetMemoryLimit(j.memory() / 2)
+	if err := confine(j.memory()); err != nil {
+		return verdict{Error: err.Error()}
+	}
+	if j.Safety.OutsidePrograms {
+		defer endDescendants()
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	defer stop()
+	ctx, cancel := context.WithTimeout(ctx, j.Timeout)
+	defer cancel()
+	// Not all that the interpreter does heeds a context.
+	done := make(chan verdict, 1)
+	go func() { done <- interpret(ctx, j) }()
+	select {
+	case v := <-done:
+		if ctx.Err() == nil {
+			return v
+		}
+	case <-ctx.Done():
+	}
+	return verdict{Error: fmt.Sprintf("stopped: a command may take %s", j.Timeout)}
 }
 
 func interpret(ctx context.Context, j job) verdict {

@@ -23,7 +23,7 @@ import (
 const persistence = time.Minute
 
 func needsDiagnosis(investigation *v1alpha1.Investigation) bool {
-	return !investigation.Status.Phase.Final() && !investigation.Spec.Cancelled && !waiting(investigation)
+	return !investigation.Status.Phase.Final() && !investigation.Spec.Cancelled && !waiting(investigation) && !consulting(investigation)
 }
 
 func (r *Investigator) diagnose(ctx context.Context, investigation *v1alpha1.Investigation) (time.Duration, error) {
@@ -95,7 +95,7 @@ func (r *Investigator) conclude(ctx context.Context, investigation *v1alpha1.Inv
 	if err := r.storeEvidence(ctx, investigation, found); err != nil {
 		return fmt.Errorf("storing the evidence: %w", err)
 	}
-	plan, proposals, err := r.propose(ctx, investigation, proposal)
+	plan, proposals, err := r.propose(ctx, investigation, permitted(investigation, proposal))
 	if err != nil {
 		return fmt.Errorf("storing the plan: %w", err)
 	}
@@ -104,7 +104,12 @@ func (r *Investigator) conclude(ctx context.Context, investigation *v1alpha1.Inv
 		s.PriorArt, s.Holder = priorArt, ""
 		report.Summarize(s, found.result)
 		s.Evidence, s.Plan, s.Proposals, s.Recovery = investigation.Name, plan, proposals, nil
-		s.FinishedAt, s.ObservedGeneration = r.now(), investigation.Generation
+		s.ObservedGeneration = investigation.Generation
+		if !s.Phase.Final() && leader == nil && r.Agent.Wanted(&investigation.Spec, found.result) {
+			r.handOver(investigation, found)
+			return
+		}
+		s.FinishedAt = r.now()
 		finish(investigation)
 		pointTo(investigation, leader)
 	})

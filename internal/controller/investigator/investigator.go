@@ -27,6 +27,7 @@ import (
 
 	"inquest.dev/inquest/api/v1alpha1"
 	"inquest.dev/inquest/internal/admission"
+	"inquest.dev/inquest/internal/agent"
 	"inquest.dev/inquest/internal/archive"
 	"inquest.dev/inquest/internal/clip"
 	"inquest.dev/inquest/internal/controller/replicas"
@@ -56,6 +57,8 @@ type Investigator struct {
 	Hold, Timeout time.Duration
 	// Checks are the PromQL checks that an Investigation may name.
 	Checks map[string]string
+	// Agent is nil when no model is set.
+	Agent *agent.Agent
 	// Archive is nil when there is none.
 	Archive   *archive.Archive
 	Retention Retention
@@ -88,6 +91,7 @@ func (r *Investigator) SetupWithManager(manager ctrl.Manager) error {
 			For(&v1alpha1.Investigation{}).
 			Complete(r.reconciler(r.needsArchiving, r.archive)),
 		r.setupAlerts(manager),
+		r.setupModel(manager),
 		manager.Add(r.Replicas),
 		manager.Add(ctrlmanager.RunnableFunc(r.sweepUntilDone)),
 	)
