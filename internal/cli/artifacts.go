@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -12,7 +11,6 @@ import (
 
 	"github.com/spf13/cobra"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/tools/clientcmd"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -65,19 +63,11 @@ func newArtifacts() *cobra.Command {
 
 // fetchArtifacts reads with the caller's rights. Of a removed Investigation, the Postmortem is left.
 func fetchArtifacts(ctx context.Context, kubeconfig clientcmd.ClientConfig, name string) (map[string][]byte, error) {
-	cluster, err := kubeconfig.ClientConfig()
-	if err != nil {
-		return nil, fmt.Errorf("finding the cluster; give --kubeconfig: %w", err)
-	}
-	namespace, _, err := kubeconfig.Namespace()
-	scheme := runtime.NewScheme()
-	if err := errors.Join(err, v1alpha1.AddToScheme(scheme)); err != nil {
-		return nil, err
-	}
-	reader, err := client.New(cluster, client.Options{Scheme: scheme})
+	desk, err := openDesk(kubeconfig)
 	if err != nil {
 		return nil, err
 	}
+	reader, namespace := desk.Client, desk.Namespace
 	var investigation v1alpha1.Investigation
 	var postmortem v1alpha1.Postmortem
 	key := client.ObjectKey{Namespace: namespace, Name: name}

@@ -4,16 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/spf13/cobra"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/tools/clientcmd"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"inquest.dev/inquest/api/v1alpha1"
 	"inquest.dev/inquest/internal/diagnose"
 	"inquest.dev/inquest/internal/gateway/mcp"
 	"inquest.dev/inquest/internal/incidents"
@@ -68,16 +64,5 @@ func (f *readFlags) answer(ctx context.Context, question mcp.Question) (*mcp.Dia
 func (f *readFlags) readingDesk() (*incidents.Desk, error) {
 	rules, overrides := clientcmd.NewDefaultClientConfigLoadingRules(), &clientcmd.ConfigOverrides{CurrentContext: f.context}
 	rules.ExplicitPath, overrides.Context.Namespace = f.kubeconfig, f.namespace
-	kubeconfig := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, overrides)
-	cluster, err := kubeconfig.ClientConfig()
-	if err != nil {
-		return nil, fmt.Errorf("finding the cluster; give --kubeconfig: %w", err)
-	}
-	namespace, _, err := kubeconfig.Namespace()
-	scheme := runtime.NewScheme()
-	if err := errors.Join(err, v1alpha1.AddToScheme(scheme)); err != nil {
-		return nil, err
-	}
-	own, err := client.New(cluster, client.Options{Scheme: scheme})
-	return &incidents.Desk{Client: own, Namespace: namespace}, err
+	return openDesk(clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, overrides))
 }

@@ -3,6 +3,7 @@
 package incidents
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
@@ -40,13 +41,6 @@ type Gate interface {
 	Observe(investigation *v1alpha1.Investigation)
 }
 
-func (d *Desk) candidates(ctx context.Context, kind, name string) ([]string, error) {
-	if d.Directory == nil {
-		return []string{d.Namespace}, nil
-	}
-	return d.Directory(ctx, kind, name)
-}
-
 // Get reads an Investigation. With no namespace, it is the only one of that name that the caller may read.
 func (d *Desk) Get(ctx context.Context, namespace, name string) (*v1alpha1.Investigation, error) {
 	investigation, err := find[v1alpha1.Investigation](ctx, d, "Investigation", namespace, name)
@@ -66,14 +60,14 @@ func find[T any, P interface {
 	if len(validation.IsDNS1123Subdomain(name)) > 0 {
 		return nil, Invalid("%q cannot be the name of a Kubernetes object", name)
 	}
-	if namespace != "" {
+	if namespace != "" || d.Directory == nil {
 		object := P(new(T))
-		if err := d.Client.Get(ctx, client.ObjectKey{Namespace: namespace, Name: name}, object); err != nil {
+		if err := d.Client.Get(ctx, client.ObjectKey{Namespace: cmp.Or(namespace, d.Namespace), Name: name}, object); err != nil {
 			return nil, err
 		}
 		return object, nil
 	}
-	candidates, err := d.candidates(ctx, kind, name)
+	candidates, err := d.Directory(ctx, kind, name)
 	if err != nil {
 		return nil, err
 	}

@@ -118,7 +118,10 @@ func scan[T any, L interface {
 	if err := read(namespace); namespace != "" || !apierrors.IsForbidden(err) {
 		return err
 	}
-	candidates, err := d.candidates(ctx, kind, "")
+	if d.Directory == nil {
+		return read(d.Namespace)
+	}
+	candidates, err := d.Directory(ctx, kind, "")
 	if err != nil {
 		return err
 	}

@@ -152,7 +152,6 @@ var _ = Describe("The task API", func() {
 		Expect(api.List(ctx, tasks.ListOptions{Status: tasks.StatusCancelled})).To(HaveField("Tasks", ConsistOf(HaveField("TaskID", "second"))))
 
 		By("taking a browser's credential as a subprotocol")
-		//nolint:bodyclose // The library closes it.
 		socket, _, err := websocket.Dial(ctx, url+"/ws/tasks/first", &websocket.DialOptions{
 			Subprotocols: []string{"inquest.v1", "bearer." + base64.RawURLEncoding.EncodeToString([]byte(shop.key))},
 		})
