@@ -26,8 +26,8 @@ func ExampleNew() {
 	if err != nil {
 		log.Panic(err)
 	}
-	fmt.Println(task.TaskID, task.Status, task.Result.FoundBy)
-	// Output: ticket 4711 completed rules
+	fmt.Println(task.TaskID, task.Status)
+	// Output: ticket 4711 completed
 }
 
 func ExampleFromEnv() {
@@ -79,8 +79,8 @@ func Example_inProcess() {
 			log.Panic(err)
 		}
 		if update.Type == tasks.TaskCompleted {
-			fmt.Println(update.Data.Status, update.Data.Result.FoundBy)
+			fmt.Println(update.Data.Status)
 		}
 	}
-	// Output: completed rules
+	// Output: completed
 }

@@ -16,6 +16,7 @@ import (
 
 	"inquest.dev/inquest/internal/config"
 	"inquest.dev/inquest/internal/operator"
+	"inquest.dev/inquest/test/scripted"
 	"inquest.dev/inquest/test/testenv"
 )
 
@@ -25,7 +26,7 @@ func TestMain(m *testing.M) {
 	}
 }
 
-// withInquest runs the examples beside a real API server, gateway and investigator, which the environment points to.
+// withInquest runs the examples and tests beside a real API server, gateway and investigator and a scripted model, which the environment points to.
 func withInquest(run func()) (err error) {
 	ctrllog.SetLogger(logr.Discard())
 	ctx, stop := context.WithCancel(context.Background())
@@ -43,13 +44,15 @@ func withInquest(run func()) (err error) {
 	if err != nil {
 		return err
 	}
+	provider := startModel()
+	defer provider.Close()
 	kubeconfig := filepath.Join(folder, "kubeconfig")
 	if err := errors.Join(
 		env.Client.Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: "shop"}}),
 		testenv.WriteKubeconfig(kubeconfig, env.Config, "shop"), os.Setenv("KUBECONFIG", kubeconfig),
 		os.Setenv("AI_AGENT_API_URL", "http://"+listener.Addr().String()),
 		os.Setenv("AI_AGENT_API_KEY", "key-for-the-examples"), os.Setenv("AI_AGENT_API_KEY_NAMESPACES", "shop"),
-		os.Setenv("AGENT_MODEL_USE", "never"),
+		os.Setenv("AGENT_MODEL", "scripted"), os.Setenv("OPENAI_BASE_URL", provider.URL+"/v1"), os.Setenv("OPENAI_API_KEY", scripted.Key),
 	); err != nil {
 		return err
 	}
@@ -57,6 +60,7 @@ func withInquest(run func()) (err error) {
 	if err != nil {
 		return err
 	}
+	settings.Service.RateLimiting.BurstSize = 1000
 	process := &operator.Operator{Roles: []operator.Role{operator.Gateway, operator.Investigator}, Config: settings, Kubernetes: env.Config, Namespace: "default"}
 	ended := make(chan error)
 	go func() { ended <- process.Run(ctx, listener) }()
