@@ -15,7 +15,7 @@ WITH_ENVTEST = assets=$$(hack/programs envtest) && export KUBEBUILDER_ASSETS="$$
 # The packages that have a test file with the build tag "services".
 SERVICE_PACKAGES = $(sort $(dir $(shell grep -rlE --include='*_test.go' '^//go:build.*services' ./api ./cmd ./internal ./test)))
 
-.PHONY: help build image generate test test-services lint demo demo-live e2e e2e-gitops recording lab
+.PHONY: help build image generate test test-services lint demo demo-live e2e e2e-gitops faults recording lab
 
 help: ## List the targets.
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  %-15s %s\n", $$1, $$2}' Makefile
@@ -63,6 +63,10 @@ e2e-gitops: lab ## Test in the lab beside a real Argo CD and Gitea. Needs root. 
 	go test -c -tags e2e -o bin/gitops.test ./test/gitops
 	@folders=$$(hack/programs argocd redis gitea) && \
 		PATH="$$PATH:$$folders" hack/cluster with bin/gitops.test -ginkgo.v -ginkgo.timeout 20m -ginkgo.focus '$(FOCUS)'
+
+faults: lab ## Provoke real faults in the lab. Needs root. FOCUS narrows them; RECORD=1 records them.
+	go test -c -tags e2e -o bin/faults.test ./test/faults
+	@hack/cluster with bin/faults.test -test.run TestFaults -only '$(FOCUS)' $(if $(filter 1,$(RECORD)),-record)
 
 lab: ## Get the lab's programs and build its images. Needs root.
 	hack/cluster install
