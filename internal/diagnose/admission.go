@@ -84,6 +84,9 @@ func eachRefused(check func(*scene, *workload, remarks) *finding) finder {
 			if rollout := s.lastChange(w.ref, evidence.ChangeRollout); rollout != nil && s.within(eventLife, rollout.At) && slices.ContainsFunc(rollout.Fields, altersPods) {
 				f.change = rollout
 			}
+			if f.subject.Kind == "Namespace" {
+				f.change = cmp.Or(s.scaleUp(w), f.change)
+			}
 		}
 		return f
 	})

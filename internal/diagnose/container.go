@@ -61,6 +61,17 @@ func (c *container) crashing() bool {
 	return c.lastRun() < lately && (!c.status.Ready || c.pod.scene.now.Sub(c.startedAt()) < c.lastRun()+5*time.Second)
 }
 
+// onProbation reports whether a container that failed more than once has yet to outlive its last run by much.
+func (c *container) onProbation() bool {
+	return c.status.RestartCount > 1 && c.restartedLately() && c.lastRun() < lately && c.pod.scene.within(c.lastRun()+settling, c.startedAt())
+}
+
+// lapsed reports whether the container's pod was ready during this run, and has now not been for a while.
+func (c *container) lapsed() bool {
+	since := c.pod.condition(corev1.PodReady).LastTransitionTime.Time
+	return c.unready() && c.status.RestartCount == 0 && since.After(c.startedAt().Add(time.Second)) && !c.pod.scene.within(settling/2, since)
+}
+
 func (c *container) restartedLately() bool {
 	exit := c.exit()
 	return exit != nil && c.status.RestartCount > 0 && c.pod.scene.within(lately, exit.FinishedAt.Time)

@@ -105,7 +105,7 @@ func kubeProxyDown(s *scene, node *corev1.Node) *finding {
 // cutOffFromService reports whether a pod keeps failing to connect to a Service that is sound, and was so then.
 func (s *scene) cutOffFromService(c *complaint) bool {
 	svc, caller := c.service, c.container.pod
-	if svc == nil || !c.shows(signConnectTimeout, signRefused) || c.shows(signResolverDown) || !c.harmful() || !c.persists() || svc.headless() ||
+	if svc == nil || !c.shows(signConnectTimeout, signRefused) || c.shows(signResolverDown) || !c.harmful() || !c.persists() || c.ceased() || svc.headless() ||
 		!svc.serving() || !c.after(svc.servingSince().Add(settling/3)) || slices.ContainsFunc(svc.pods, func(p *pod) bool { return !p.ready() || s.stranded(p) }) {
 		return false
 	}

@@ -179,7 +179,7 @@ func (s *scene) wrongService(w *workload, call *evidence.Call, svc *service) *fi
 func dependencyWrongPort(s *scene, w *workload, call *evidence.Call) *finding {
 	svc, heard := s.serviceCalled(call), w.failureToReach(call)
 	// A port seen only in the log comes from a Secret, or from a setting that we could not pair with its host.
-	fromLog := call.Setting == "" && heard != nil && heard.telling() && heard.mentions(strconv.Itoa(int(call.Port)))
+	fromLog := call.Setting == "" && heard != nil && heard.telling() && !heard.container.pod.outdated() && heard.mentions(strconv.Itoa(int(call.Port)))
 	if call.PortSetting == "" && !fromLog {
 		return nil
 	}

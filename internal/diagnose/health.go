@@ -42,6 +42,9 @@ func (s *scene) trouble(w *workload) string {
 		if c := first(p.containers, (*container).crashing); c != nil {
 			return fmt.Sprintf("has a container, %s, that keeps failing", c.Name)
 		}
+		if c := first(p.containers, (*container).onProbation); c != nil {
+			return fmt.Sprintf("has a container, %s, that failed again a moment ago", c.Name)
+		}
 		if p.overdue() && (!w.batch() || p.Status.Phase == "Pending") {
 			return fmt.Sprintf("has a pod, %s, that is not ready", p.Name)
 		}
@@ -80,6 +83,15 @@ func (c *complaint) alarming() bool {
 		}
 	}
 	return c.persists()
+}
+
+// ceased reports whether an entry that came steadily, from a container that is well, has now stayed away.
+func (c *complaint) ceased() bool {
+	p := c.pattern
+	if p.Count < 2 || p.Last.IsZero() || c.fatal() {
+		return false
+	}
+	return !c.container.pod.scene.within(max(10*p.Last.Sub(p.First)/time.Duration(p.Count-1), settling), p.Last)
 }
 
 // persists tells a fault from a burst, as at start-up, which is over once it has been quiet for longer than it lasted.

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+
+	appsv1 "k8s.io/api/apps/v1"
 )
 
 func (c *container) howItEnds() string {
@@ -76,6 +78,10 @@ func crashes(_ *scene, c *container) *finding {
 	// With no log, or a last word about something else, the fault may not be the program's.
 	blind := said == nil && c.current == nil && c.previous == nil
 	cutOff := slices.ContainsFunc(c.complaints, func(complaint *complaint) bool { return complaint.shows(connectionSigns...) && complaint.final() })
+	// A Deployment is about to replace a pod of an earlier revision.
+	if d, ok := c.pod.owner.object.(*appsv1.Deployment); ok && c.pod.outdated() && !d.Spec.Paused {
+		f.confidence = unproven
+	}
 	if f.change == nil && (blind || cutOff || c.killedByProbe(liveness) && len(c.events("Unhealthy")) == 0) {
 		f.confidence = unproven
 	}
@@ -88,7 +94,7 @@ func neverReady(s *scene, c *container) *finding {
 		return nil
 	}
 	heard := first(c.complaints, func(complaint *complaint) bool { return complaint.grave() && complaint.pattern.Count > 1 })
-	if !c.pod.overdue() && (heard == nil && t.failures.with("statuscode: 500") == nil || c.pod.age() < settling) {
+	if !c.pod.overdue() && !c.lapsed() && (heard == nil && t.failures.with("statuscode: 500") == nil || c.pod.age() < settling) {
 		return nil
 	}
 	f := c.finding(inferred, "does not become ready: container %s runs, and fails its readiness probe.", c.Name)

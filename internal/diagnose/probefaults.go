@@ -32,6 +32,9 @@ func (t *trial) judge() (probeFault, *finding) {
 		"does not implement the grpc health", "error reading server preface", "frame too large", "statuscode: 415", "statuscode: 426"); said != nil {
 		return wrongProtocol, t.finding(proven, "speaks %s, and port %d does not", speech(t.probe), t.port).said(said)
 	}
+	if said := t.wantsTLS(); said != nil {
+		return wrongProtocol, t.finding(proven, "speaks HTTP, and port %d speaks HTTPS", t.port).said(t.failures.newest()).said(said)
+	}
 	if f := t.judgePort(); f != nil {
 		return wrongPort, f
 	}
@@ -45,6 +48,21 @@ func (t *trial) judge() (probeFault, *finding) {
 		return tooEarly, f
 	}
 	return unexplained, nil
+}
+
+// wantsTLS is the program's own word that it is being sent plain HTTP, when the probe is turned away.
+func (t *trial) wantsTLS() *remark {
+	if speech(t.probe) != "HTTP" || len(t.failures) > 0 && t.failures.with("statuscode: 400", ": eof", "connection reset") == nil {
+		return nil
+	}
+	for _, log := range t.relevantLogs() {
+		for i := range log.Patterns {
+			if has(log.Patterns[i].Sample, "http request to an https", "http request was sent to https", "plain http to an ssl", "routines::http request", "not an ssl/tls record") {
+				return &remark{log, headline(&log.Patterns[i])}
+			}
+		}
+	}
+	return nil
 }
 
 // unanswered is a failure in which nothing answered the probe.
@@ -223,6 +241,10 @@ func (t *trial) judgeTiming() *finding {
 	}
 	f := t.finding(confidence, "gives up after %s, before the program has started", age(patience(t.probe))).
 		said(starting).field(t.pod.Pod, t.path(string(t.kind)+"Probe.initialDelaySeconds"), t.path(string(t.kind)+"Probe.failureThreshold"))
+	if announced, _ := t.announced(); t.port != 0 && !slices.Contains(append(announced, t.expectedPorts()...), t.port) && t.otherProbe() == nil && t.failures.with("statuscode") == nil {
+		f.summary += fmt.Sprintf(" Nothing shows that it listens on port %d at all, so check that too.", t.port)
+		f.confidence = min(f.confidence, bare)
+	}
 	f.blames = t.suspectedCallees()
 	return f
 }

@@ -7,7 +7,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
 	"inquest.dev/inquest/internal/clip"
@@ -196,6 +195,11 @@ func servicePortMismatch(s *scene, svc *service) *finding {
 			wrong = svc.Spec.Ports
 		}
 	}
+	if len(known) == 0 && len(wrong) == 0 && heard != nil && len(svc.Spec.Ports) == 1 && p.ready() && svc.editedAt.After(p.readySince()) && s.within(eventLife, svc.editedAt) {
+		target := targetOf(svc.Spec.Ports[0])
+		return svc.finding(p.owner, likely, "has sent port %d to %s since it was edited, and the pods of %s refuse connections there.", svc.Spec.Ports[0].Port, target.String(), p.owner.ref).
+			quoting(svc.Service, "targetPort: "+target.String()).said(heard.remark(signRefused))
+	}
 	if len(wrong) == 0 {
 		return nil
 	}
@@ -221,21 +225,25 @@ func (s *scene) portCertainty(svc *service, p *pod, wrong []corev1.ServicePort) 
 		return proven
 	case resolvePort(targetOf(wrong[0]), declared) == 0 || len(declared) > 0 && len(p.openPorts()) > 0:
 		return shown
-	case len(declared) > 0 || len(p.announced()) > 0 || s.editedLately(svc) || s.reported(p.owner) && len(s.Symptoms) > 0:
+	case len(declared) > 0 || len(p.announced()) > 0 || s.within(eventLife, svc.editedAt) || s.reported(p.owner) && len(s.Symptoms) > 0:
 		return likely
 	}
 	return faint // only a probe's port is known, and programs often keep that apart
 }
 
-func (s *scene) editedLately(object evidence.Object) bool {
-	return slices.ContainsFunc(object.GetManagedFields(), func(entry metav1.ManagedFieldsEntry) bool {
-		return entry.Time != nil && entry.Subresource == "" && s.within(eventLife, entry.Time.Time) && entry.Time.After(object.GetCreationTimestamp().Time)
-	})
-}
-
-// portMoved reports whether it is the Service that is out of step: all of several callers use a port that it lacks.
+// portMoved reports whether it is the Service that is out of step: all of its callers use a port that
+// it lacks, and they are several, or it was edited after the one caller last changed.
 func (svc *service) portMoved(port int32) bool {
-	return !svc.offers(port) && len(svc.callers) > 1 && !slices.ContainsFunc(svc.callers, func(w *workload) bool { return !w.configured(svc, port) })
+	if svc.offers(port) || len(svc.callers) == 0 || slices.ContainsFunc(svc.callers, func(w *workload) bool { return !w.configured(svc, port) }) {
+		return false
+	}
+	if len(svc.callers) > 1 {
+		return true
+	}
+	return slices.ContainsFunc(svc.callers[0].suspects, func(p *pod) bool {
+		change := p.introducedBy()
+		return !p.outdated() && svc.editedAt.After(p.CreationTimestamp.Time) && (change == nil || svc.editedAt.After(change.At))
+	})
 }
 
 func servicePortMoved(s *scene, svc *service) *finding {
@@ -246,7 +254,7 @@ func servicePortMoved(s *scene, svc *service) *finding {
 	if call == nil {
 		return nil
 	}
-	return svc.finding(svc.backends[0], likely, "has port %s, and all of its callers use %d.", svc.ports(), call.Port).
+	return svc.finding(svc.backends[0], likely, "has port %s, and its callers use %d.", svc.ports(), call.Port).
 		confirmedBy(svc.heard()).field(svc.Service, "spec.ports").quoting(call.Origin, call.Quote)
 }
 

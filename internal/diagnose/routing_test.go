@@ -17,6 +17,14 @@ const (
 
 func webLogs(lines ...string) func(*world) { return func(w *world) { w.web.logs(lines...) } }
 
+func portEdited(age time.Duration) func(*world) {
+	return func(w *world) {
+		w.api.service.Spec.Ports[0].Port = 8000
+		w.api.service.ManagedFields = []metav1.ManagedFieldsEntry{{Manager: "kubectl-edit", Time: new(ago(age))}}
+		w.web.logs(apiTimesOut)
+	}
+}
+
 func ingress(path, service string, port int32) func(*world) {
 	return func(w *world) {
 		backend := networkingv1.IngressBackend{Service: &networkingv1.IngressServiceBackend{Name: service, Port: networkingv1.ServiceBackendPort{Number: port}}}
@@ -60,6 +68,8 @@ var routingCases = []testCase{
 	isNot("ServiceSelectorMismatch", healthy, "a leftover that no one calls", func(w *world) { w.app("legacy", 80).as("Pod").pod = nil }),
 	is("ServicePortMismatch", "Deployment/api", "a wrong number", func(w *world) { w.api.service.Spec.Ports[0].TargetPort = intstr.FromInt32(80) }),
 	is("ServicePortMismatch", "Deployment/api", "an unknown name", func(w *world) { w.api.service.Spec.Ports[0].TargetPort = intstr.FromString("http") }),
+	is("ServicePortMismatch", "Deployment/api", "it was edited after its one caller started", portEdited(time.Minute)),
+	isNot("ServicePortMismatch", "DependencyWrongAddress Deployment/web", "it was edited before its one caller started", both(portEdited(time.Hour), func(w *world) { w.web.aged(5 * time.Minute) })),
 	is("ServicePortMismatch", "Deployment/api", "all callers agree on another", func(w *world) {
 		w.app("admin", 80).env("API_ADDR", "api:8080")
 		w.api.service.Spec.Ports[0].Port = 80

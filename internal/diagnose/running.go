@@ -2,8 +2,12 @@ package diagnose
 
 import (
 	"cmp"
+	"slices"
+	"strings"
 
 	batchv1 "k8s.io/api/batch/v1"
+
+	"inquest.dev/inquest/api/v1alpha1"
 )
 
 // The causes of a program that starts, and then fails or struggles.
@@ -56,6 +60,21 @@ func (c *container) killedForMemory() bool {
 	return exit != nil && exit.Reason == "OOMKilled" && (c.crashing() || c.restartedLately() && !c.setup())
 }
 
+// killedUnannounced is for a runtime that missed the kernel's notice, and reports a bare SIGKILL.
+// Only a probe sends that besides, so there must be none, or the limit must just have changed.
+func (c *container) killedUnannounced() bool {
+	exit := c.exit()
+	if exit == nil || exit.ExitCode != 137 || !c.crashing() || c.Resources.Limits.Memory().IsZero() || c.killedByProbe(liveness) || c.killedByProbe(startup) {
+		return false
+	}
+	if rollout := c.pod.rollout(); rollout != nil && slices.ContainsFunc(rollout.Fields, func(field v1alpha1.FieldChange) bool {
+		return strings.HasSuffix(field.Path, "["+c.Name+"].resources.limits.memory")
+	}) {
+		return true
+	}
+	return c.LivenessProbe == nil && c.StartupProbe == nil && c.status.RestartCount > 1 && len(c.events("Killing")) == 0
+}
+
 // starvedByLimit reports whether the limit is below what runtimes need to set a container up.
 func (c *container) starvedByLimit() bool {
 	const least = 6 << 20 // Docker's minimum
@@ -86,6 +105,8 @@ func outOfMemory(s *scene, c *container) *finding {
 		f = c.finding(proven, "runs out of memory: container %s cannot even start within %s.", c.Name, limit).said(starved)
 	case c.pod.creating() && c.pod.age() > settling && c.starvedByLimit() && len(c.pod.events("FailedCreatePodSandBox", "FailedMount")) == 0:
 		f = c.finding(inferred, "runs out of memory: container %s cannot even start within %s.", c.Name, limit)
+	case c.killedUnannounced():
+		f = c.finding(likely, "runs out of memory: container %s is being killed, and not by a probe, so most likely at %s.", c.Name, limit)
 	case heap != nil:
 		said := heap.remark(signOutOfMemory)
 		f = c.finding(shown, "runs out of memory: container %s logs %s.", c.Name, said).said(said)

@@ -51,6 +51,12 @@ const pressureEviction = "The node was low on resource: memory. Threshold quanti
 
 var runningCases = []testCase{
 	is("OutOfMemory", "Deployment/api", "killed", oomKilled),
+	is("OutOfMemory", "Deployment/api", "killed with no reason given, since its limit was lowered", func(w *world) {
+		w.api.limits("memory", "512Mi").rolledOut().limits("memory", "32Mi").exits(137, "Error", time.Second)
+	}),
+	isNot("OutOfMemory", "BadRollout Deployment/api", "it ends by itself, since its limit was lowered", func(w *world) {
+		w.api.limits("memory", "512Mi").rolledOut().limits("memory", "32Mi").crashes("panic: assignment to entry in nil map")
+	}),
 	is("OutOfMemory", "Deployment/api", "Java's heap", apiCrashes(`Exception in thread "main" java.lang.OutOfMemoryError: Java heap space`, "\tat org.example.Main.main(Main.java:9)")),
 	is("OutOfMemory", "Deployment/api", "too little to start", func(w *world) { w.api.limits("memory", "2Mi").creating("", "") }),
 	isNot("OutOfMemory", healthy, "killed last week", func(w *world) {

@@ -3,6 +3,7 @@ package diagnose
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
@@ -77,6 +78,29 @@ func scaledToZero(s *scene, w *workload) *finding {
 		}
 	}
 	return f
+}
+
+// scaleUp is the scaling that asked for the replicas which a workload lacks, or nil. Those that it had before are well.
+func (s *scene) scaleUp(w *workload) *evidence.Change {
+	change := s.lastChange(w.ref, evidence.ChangeScale)
+	if change == nil || w.ready == 0 || w.ready >= w.desired || w.rollingOut() {
+		return nil
+	}
+	rollout := s.lastChange(w.ref, evidence.ChangeRollout)
+	if before, _ := strconv.Atoi(change.Fields[0].Before); before > int(w.ready) || rollout != nil && s.within(eventLife, rollout.At) && rollout.At.After(change.At) {
+		return nil
+	}
+	// A pod that only replaces another came long after the scaling. A StatefulSet's has no time, but adds the last pods.
+	added := func(p *pod) bool { return p.CreationTimestamp.Sub(change.At).Abs() < settling }
+	recent := s.within(eventLife, change.At)
+	if change.At.IsZero() {
+		added = func(p *pod) bool { return p.Name == w.ref.Name+"-"+strconv.Itoa(int(w.ready)) }
+		recent = w.ref.Kind == "StatefulSet"
+	}
+	if waiting := first(w.suspects, func(p *pod) bool { return !p.ready() }); waiting == nil && !recent || waiting != nil && !added(waiting) {
+		return nil
+	}
+	return change
 }
 
 func eachAutoscaler(check func(*scene, *autoscaler) *finding) finder {

@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -125,6 +126,12 @@ func unplaced(cause Cause, path string, explain explanation) finder {
 			return nil
 		}
 		f := p.finding(shown, "cannot be scheduled: %s.", explain(p, verdict.nearest)).confirmedBy(verdict.said)
+		if cause != TaintNotTolerated && cause != NodesCordoned {
+			f.change = cmp.Or(s.scaleUp(p.owner), f.change)
+		}
+		if p.Status.NominatedNodeName != "" && p.age() < startAllowance {
+			f.confidence = possible // other pods are making way for it
+		}
 		if path != "" {
 			f.field(p.Pod, path)
 		}

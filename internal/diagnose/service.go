@@ -23,12 +23,14 @@ type service struct {
 	complaints []*complaint
 	// changedAt is when its endpoints last changed, if that is known.
 	changedAt time.Time
+	// editedAt is when someone last changed it after its creation, if that is known.
+	editedAt time.Time
 }
 
 func (s *scene) indexServices() {
 	s.serviceOf, s.serviceAt = map[evidence.Ref]*service{}, map[string]*service{}
 	for _, object := range s.Objects.Services {
-		svc := &service{Service: object}
+		svc := &service{Service: object, editedAt: editedAt(object)}
 		s.serviceOf[evidence.RefOf(object)] = svc
 		if object.Spec.ClusterIP != "" && object.Spec.ClusterIP != corev1.ClusterIPNone {
 			s.serviceAt[object.Spec.ClusterIP] = svc
@@ -49,6 +51,16 @@ func (s *scene) indexServices() {
 			svc.changedAt = at
 		}
 	}
+}
+
+func editedAt(object *corev1.Service) time.Time {
+	var last time.Time
+	for _, entry := range object.ManagedFields {
+		if entry.Time != nil && entry.Subresource == "" && entry.Time.After(object.CreationTimestamp.Time) && entry.Time.After(last) {
+			last = entry.Time.Time
+		}
+	}
+	return last
 }
 
 func (s *scene) service(namespace, name string) *service {
@@ -83,7 +95,7 @@ func (svc *service) serving() bool { return slices.ContainsFunc(svc.pods, (*pod)
 
 // servingSince is the time from which the Service has stood as it does now.
 func (svc *service) servingSince() time.Time {
-	times := []time.Time{svc.changedAt, svc.CreationTimestamp.Time}
+	times := []time.Time{svc.changedAt, svc.editedAt, svc.CreationTimestamp.Time}
 	if p := first(svc.pods, (*pod).ready); p != nil {
 		times = append(times, p.readySince())
 	}

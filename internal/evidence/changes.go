@@ -160,6 +160,10 @@ func (h history) scaling(workload Object, replicas *int32, revisions []revision)
 	if event := h.scaleEvent(ref, revisions); event != nil && firstGroup(scaledTo, event.Message) == field.After {
 		change.At, field.Before, known = lastSeen(event), firstGroup(scaledFrom, event.Message), true
 	}
+	// No manager is recorded for a zero, so only the pods' going tells of it.
+	if events := h.eventsOf(ref, "SuccessfulDelete"); *replicas == 0 && len(events) > 0 {
+		change.At, known = lastSeen(events[len(events)-1]), true
+	}
 	if event := h.autoscalerEvent(ref); event != nil && firstGroup(scaledTo, event.Message) == field.After {
 		change.At, change.By, known = lastSeen(event), aboutOf(event).String(), true
 	}

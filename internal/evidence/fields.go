@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime"
 
@@ -84,5 +85,12 @@ func Diff(before, after any) []v1alpha1.FieldChange {
 			changed = append(changed, change)
 		}
 	}
-	return changed
+	// The name of a list's item is in the path of the item's other fields already.
+	all := slices.Clone(changed)
+	return slices.DeleteFunc(changed, func(change v1alpha1.FieldChange) bool {
+		item, isName := strings.CutSuffix(change.Path, "].name")
+		return isName && strings.HasSuffix(item, "["+change.Before+change.After) && slices.ContainsFunc(all, func(other v1alpha1.FieldChange) bool {
+			return other != change && strings.HasPrefix(other.Path, item+"].")
+		})
+	})
 }

@@ -80,12 +80,20 @@ func (c *incident) scaling(replicas int32, risk string) *suggestion {
 	}
 }
 
-// sizeBeforeScaling is zero unless the fault began with a scaling from a known size.
+// sizeBeforeScaling is zero unless the fault began with a scaling.
 func (c *incident) sizeBeforeScaling() int32 {
 	if c.change == nil || c.change.Type != evidence.ChangeScale || len(c.change.Fields) == 0 {
 		return 0
 	}
-	before, _ := strconv.ParseInt(c.change.Fields[0].Before, 10, 32)
+	before, err := strconv.ParseInt(c.change.Fields[0].Before, 10, 32)
+	if err != nil {
+		// Kubernetes keeps no record of a StatefulSet's earlier size. The pods that it had before still serve.
+		for _, pod := range c.bundle.Objects.Pods {
+			if c.bundle.Objects.WorkloadOf(pod) == c.culprit && evidence.PodServes(pod) {
+				before++
+			}
+		}
+	}
 	return int32(min(before, maxReplicas))
 }
 
