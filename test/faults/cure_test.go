@@ -9,6 +9,9 @@ import (
 	"strings"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"inquest.dev/inquest/api/v1alpha1"
 	"inquest.dev/inquest/internal/remedy"
 )
 
@@ -16,12 +19,12 @@ import (
 func (s *site) cure(ctx context.Context, broken reading) error {
 	world := remedy.World{Client: cluster.Client}
 	cause := &broken.result.Hypotheses[0]
-	proposal, err := remedy.Propose(ctx, cluster.Client, s.namespace, broken.bundle, cause)
+	proposal, err := world.Propose(ctx, s.namespace, broken.bundle, cause)
 	if err != nil || len(proposal.Steps) == 0 {
 		return errors.Join(err, fmt.Errorf("no plan is proposed; the advice is %q", proposal.Advice))
 	}
 	for _, step := range proposal.Steps {
-		change, err := world.Prepare(ctx, s.namespace, step)
+		change, err := world.Prepare(ctx, &v1alpha1.RemediationPlan{ObjectMeta: metav1.ObjectMeta{Namespace: s.namespace}}, step)
 		if err == nil {
 			_, err = change.Apply(ctx)
 		}

@@ -22,7 +22,7 @@ func routing() []fault {
 		uncalled("selector-uncalled", "ServiceSelectorMismatch", patch("service/api", `{"spec":{"selector":{"app":"backend"}}}`)),
 		edit("target-port", "ServicePortMismatch", shop(deployment("api")), port(`"port":80,"targetPort":9090`)),
 		edit("target-port-terse", "ServicePortMismatch", terseShop(), port(`"port":80,"targetPort":8081`)),
-		edit("target-port-undeclared", "ServicePortMismatch", shop(deployment("api", worker(httpd))), port(`"port":80,"targetPort":8081`)),
+		edit("target-port-undeclared", "ServicePortMismatch", applied(shop(deployment("api", worker(httpd)))), port(`"port":80,"targetPort":8081`)),
 		uncalled("target-port-uncalled", "ServicePortMismatch", port(`"port":80,"targetPort":80`)),
 		uncalled("target-port-name", "ServicePortMismatch", port(`"port":80,"targetPort":"web"`)),
 		edit("service-port", "ServicePortMismatch", shop(deployment("api")), port(`"port":8000,"targetPort":8080`)),
@@ -38,6 +38,12 @@ func routing() []fault {
 			given: objects{service("api"), deployment("api", env("TLS_DAYS=-1"), readiness(getSecurely("/ready", 8080)))},
 			then:  steps{create{deployment("web", env("BACKEND_URL=https://api:80"))}}},
 	}
+}
+
+// applied gives the first Service the record that kubectl apply leaves, the only one of its right port.
+func applied(all objects) objects {
+	all[0].SetAnnotations(map[string]string{corev1.LastAppliedConfigAnnotation: `{"spec":{"ports":[{"port":80,"targetPort":8080}]}}`})
+	return all
 }
 
 // caller is a fault that a rollout brings to the caller.

@@ -69,7 +69,7 @@ func probes() []fault {
 	return []fault{
 		rolledOut("liveness-port", "LivenessProbeWrongPort", deployment("api"), liveness(get("/ready", 8081))),
 		rolledOut("liveness-port-quiet", "LivenessProbeWrongPort", statefulSet("api", quiet), liveness(dial(9090))),
-		born("liveness-port-undeclared", "LivenessProbeWrongPort", deployment("api", worker(httpd), liveness(get("/", 8081)))),
+		born("liveness-port-undeclared", "LivenessProbeWrongPort", service("api"), deployment("api", worker(httpd), liveness(get("/", 8081)))),
 		rolledOut("liveness-https", "LivenessProbeWrongProtocol", deployment("api"), liveness(getSecurely("/ready", 8080))),
 		rolledOut("liveness-path", "LivenessProbeWrongPath", daemonSet("api", quiet), liveness(get("/healthz", 8080))),
 		rolledOut("liveness-early", "LivenessProbeTooEarly", deployment("api", env("START_SECONDS=12")), liveness(get("/ready", 8080))),
@@ -91,7 +91,7 @@ func running() []fault {
 		rolledOut("memory-use", "OutOfMemory", statefulSet("api", limits("memory", "32Mi")), env("CACHE_MIB=64")),
 		born("memory-job", "OutOfMemory", job("report", worker(hog), limits("memory", "16Mi"))),
 		born("memory-child", "OutOfMemory", deployment("api", worker("sleep 3; head -c 200m /dev/zero | tail"), limits("memory", "16Mi"))),
-		{name: "memory-custom-owner", want: "OutOfMemory Cache/sessions", then: steps{create{kind}, kubectl("wait --for=condition=Established crd/caches.lab.test"),
+		{name: "memory-custom-owner", want: "OutOfMemory Cache/sessions", then: steps{create{kind}, pause(2 * time.Second), kubectl("wait --for=condition=Established crd/caches.lab.test"),
 			ownedPod{manifest("lab.test/v1", "Cache", "sessions", ""), pod("sessions-0", env("CACHE_MIB=64"), limits("memory", "32Mi"))}}},
 		born("evicted", "Evicted", deployment("api", worker("head -c 8m /dev/zero >/data/cache; "+idle), mounts("emptyDir: {sizeLimit: 1Mi}"))).taking(2 * time.Minute),
 		born("crash", "ApplicationError", deployment("api", env("CART_SHARDS=0"))),

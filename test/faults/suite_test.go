@@ -18,14 +18,15 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	"k8s.io/client-go/tools/clientcmd"
+	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"inquest.dev/inquest/internal/evidence"
 	"inquest.dev/inquest/test/lab"
 	"inquest.dev/inquest/test/story"
 )
 
-// sideBySide keeps the pods of the faults under way within what one Node takes.
-const sideBySide = 28
+// sideBySide keeps the pods of the faults under way within what one small Node takes.
+const sideBySide = 16
 
 var (
 	only   = flag.String("only", "", "provoke only the faults whose names match this regular expression")
@@ -41,6 +42,7 @@ func TestFaults(t *testing.T) {
 }
 
 var _ = BeforeSuite(func(ctx SpecContext) {
+	log.SetLogger(GinkgoLogr)
 	var err error
 	cluster, err = lab.Connect(ctx)
 	Expect(err).NotTo(HaveOccurred())

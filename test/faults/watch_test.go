@@ -157,7 +157,7 @@ func (s *site) askCommand(ctx context.Context, target ...string) error {
 
 // askOperator opens an Investigation, which is read with the chart's rights and not an administrator's.
 func (s *site) askOperator(ctx context.Context) error {
-	if err := s.Create(ctx, &v1alpha1.Investigation{ObjectMeta: metav1.ObjectMeta{Name: "why"}}); err != nil {
+	if err := s.Create(ctx, &v1alpha1.Investigation{ObjectMeta: metav1.ObjectMeta{Name: "why"}, Spec: v1alpha1.InvestigationSpec{Title: "What is wrong?"}}); err != nil {
 		return err
 	}
 	i, err := cluster.AwaitDiagnosis(ctx, s.namespace)

@@ -1,0 +1,32 @@
+package faults
+
+import (
+	"archive/zip"
+	"os"
+	"path/filepath"
+	"testing"
+
+	. "github.com/onsi/gomega"
+
+	"inquest.dev/inquest/internal/diagnose"
+	"inquest.dev/inquest/internal/evidence"
+)
+
+func TestRecordings(t *testing.T) {
+	for _, f := range catalogue() {
+		t.Run(f.name, func(t *testing.T) {
+			t.Parallel()
+			g, dir := NewWithT(t), t.TempDir()
+			recording, err := zip.OpenReader(filepath.Join("testdata", f.name+".zip"))
+			g.Expect(err).NotTo(HaveOccurred(), "record it with make faults RECORD=1 FOCUS=^%s$", f.name)
+			g.Expect(os.CopyFS(dir, recording)).To(Succeed())
+			g.Expect(recording.Close()).To(Succeed())
+			source, err := evidence.OpenSnapshot(dir)
+			g.Expect(err).NotTo(HaveOccurred())
+			bundle, err := evidence.Collect(t.Context(), source, evidence.Request{Namespace: f.namespace()})
+			g.Expect(err).NotTo(HaveOccurred())
+			result := diagnose.Diagnose(bundle)
+			g.Expect(verdict(result)).To(Equal(f.answer()), result.Summary)
+		})
+	}
+}
