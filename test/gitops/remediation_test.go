@@ -61,7 +61,7 @@ var _ = Describe("A bad commit", Ordered, ContinueOnFailure, func() {
 		for _, base := range []string{"config/crd", "config/admission", "config/rbac"} {
 			must(cluster.Kubectl(ctx, "apply", "--server-side", "--force-conflicts", "-k", base))
 		}
-		must(cluster.Kubectl(ctx, "wait", "--for=condition=Established", "crd", "--all"))
+		Eventually(cluster.Kubectl).WithArguments(ctx, "get", "investigations,remediationplans,approvals").Should(BeEmpty())
 		file, addr := filepath.Join(GinkgoT().TempDir(), "config.yaml"), fmt.Sprint("127.0.0.1:", services.FreePort(GinkgoT()))
 		Expect(os.WriteFile(file, []byte(settings), 0o600)).To(Succeed())
 		serve := cluster.Command(context.WithoutCancel(ctx), "bin/inquest", "serve", "--write", "--config", file, "--addr", addr)

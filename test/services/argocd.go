@@ -46,7 +46,8 @@ func StartArgoCD(t T, kubeconfig string) {
 	program, err := exec.LookPath("argocd")
 	g.Expect(err).NotTo(HaveOccurred())
 	Run(t, command("kubectl", "apply --server-side -f "+filepath.Join(filepath.Dir(program), "..", "crds")))
-	Run(t, command("kubectl", "wait --for=condition=Established crd/appprojects.argoproj.io crd/applications.argoproj.io"))
+	// kubectl's wait fails on a CRD that has no conditions yet.
+	g.Eventually(func() error { return command("kubectl", "get applications,appprojects").Run() }, "1m", "500ms").Should(Succeed())
 	apply := command("kubectl", "apply -f -")
 	apply.Stdin = strings.NewReader(argoObjects)
 	Run(t, apply)
