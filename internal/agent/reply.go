@@ -41,7 +41,10 @@ func (r *run) redactReply(reply *model.Reply) {
 func (r *run) redactTree(key string, node any) (clean any, changed bool) {
 	switch node := node.(type) {
 	case string:
-		text := r.scrub(redact.New().Setting(key, node))
+		text := r.scrub(node)
+		if redact.New().Setting(key, text) != text {
+			text = "[REDACTED]"
+		}
 		// Stored evidence is redacted already, and a quote of it must stay a quote.
 		if text != node && (key != "quote" || r.store.holder("", node) == nil) {
 			return text, true

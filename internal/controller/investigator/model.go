@@ -172,6 +172,9 @@ func (r *Investigator) accept(ctx context.Context, investigation *v1alpha1.Inves
 		r.endConsultation(investigation, outcome.Reason, outcome.Message)
 		if result.Model.Escalation != "" {
 			s.Phase = v1alpha1.PhaseEscalated
+		} else if len(result.Model.Citations) > 0 {
+			// The question has a proven answer, whatever else the rules are unsure of.
+			s.Phase = v1alpha1.PhaseCompleted
 		}
 	})
 }
