@@ -149,6 +149,12 @@ type InvestigationSpec struct {
 	// writePostmortem asks for the Postmortem as soon as the diagnosis has ended. One is written on recovery anyway.
 	// +optional
 	WritePostmortem bool `json:"writePostmortem,omitempty"`
+
+	// undoPlan asks for a plan that takes back what Inquest changed. Set it to the name in status.plan;
+	// any other does nothing. The new plan needs an Approval, as every plan does.
+	// +kubebuilder:validation:MaxLength=253
+	// +optional
+	UndoPlan string `json:"undoPlan,omitempty"`
 }
 
 // Urgency ranks an Investigation in a queue, by its priority or else its severity. Greater goes first.

@@ -2,6 +2,7 @@ package incidents
 
 import (
 	"context"
+	"slices"
 
 	authenticationv1 "k8s.io/api/authentication/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -92,4 +93,36 @@ func (d *Desk) Settle(ctx context.Context, decision *v1alpha1.Approval) error {
 		err := d.Client.Get(ctx, client.ObjectKeyFromObject(decision), decision)
 		return approval.Spent(decision), err
 	})
+}
+
+// Approvals lists the decisions on some plans of one namespace, oldest first. It is empty for a caller who may not list them.
+func (d *Desk) Approvals(ctx context.Context, namespace string, plans []v1alpha1.RemediationPlan) ([]v1alpha1.Approval, error) {
+	if len(plans) == 0 {
+		return nil, nil
+	}
+	var list v1alpha1.ApprovalList
+	err := permitted{d.Client}.List(ctx, &list, client.InNamespace(namespace))
+	decisions := slices.DeleteFunc(list.Items, func(decision v1alpha1.Approval) bool {
+		return !slices.ContainsFunc(plans, func(plan v1alpha1.RemediationPlan) bool {
+			return plan.Name == decision.Spec.Plan && !decision.CreationTimestamp.Before(&plan.CreationTimestamp)
+		})
+	})
+	slices.SortStableFunc(decisions, func(a, b v1alpha1.Approval) int { return a.CreationTimestamp.Compare(b.CreationTimestamp.Time) })
+	return decisions, err
+}
+
+// Approvable reports whether the executor would act on an Approval of the plan now.
+func Approvable(plan *v1alpha1.RemediationPlan) bool {
+	return plan != nil && Condition(plan.Status.Conditions, v1alpha1.ConditionApprovable).Status == metav1.ConditionTrue
+}
+
+// OpenSteps are the ids of the steps that have not been run.
+func OpenSteps(plan *v1alpha1.RemediationPlan) []string {
+	var open []string
+	for _, step := range plan.Spec.Steps {
+		if approval.Receipt(plan, step.ID) == nil {
+			open = append(open, step.ID)
+		}
+	}
+	return open
 }

@@ -7,9 +7,11 @@ import (
 	"encoding/hex"
 	"slices"
 	"strings"
+	"unicode"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -114,4 +116,38 @@ func (d *Desk) Edit(ctx context.Context, investigation *v1alpha1.Investigation, 
 		}
 		return d.Client.Update(ctx, investigation)
 	})
+}
+
+// Release starts an Investigation that waits for a person. It leaves any other as it is.
+func (d *Desk) Release(ctx context.Context, investigation *v1alpha1.Investigation) error {
+	return d.Edit(ctx, investigation, func(latest *v1alpha1.Investigation) bool {
+		if !Waiting(latest) {
+			return false
+		}
+		latest.Spec.Policy = v1alpha1.PolicyFull
+		return true
+	})
+}
+
+// ParseTarget reads KIND/NAME, with the kind in any of kubectl's spellings. It is nil for any other text.
+func ParseTarget(text string) *v1alpha1.LocalReference {
+	kind, name, _ := strings.Cut(text, "/")
+	if kind == "" || strings.ContainsFunc(kind, unicode.IsSpace) || len(validation.IsDNS1123Subdomain(name)) > 0 {
+		return nil
+	}
+	return &v1alpha1.LocalReference{Kind: KindOf(kind), Name: name}
+}
+
+// Draft is the Investigation that a person means by an object, a question, both or neither.
+func Draft(namespace string, target *v1alpha1.LocalReference, question string) *v1alpha1.Investigation {
+	draft := &v1alpha1.Investigation{Spec: v1alpha1.InvestigationSpec{Target: target, Question: strings.TrimSpace(question)}}
+	name, about := namespace, "the namespace "+namespace
+	if target != nil {
+		name, about = target.Name, target.String()
+	}
+	draft.Namespace, draft.GenerateName = namespace, strings.TrimRight(clip.Prefix(name, 40), "-.")+"-"
+	if draft.Spec.Question == "" {
+		draft.Spec.Title = "What is wrong with " + about + "?"
+	}
+	return draft
 }

@@ -460,6 +460,12 @@ spec:
                 maxLength: 256
                 minLength: 1
                 type: string
+              undoPlan:
+                description: |-
+                  undoPlan asks for a plan that takes back what Inquest changed. Set it to the name in status.plan;
+                  any other does nothing. The new plan needs an Approval, as every plan does.
+                maxLength: 253
+                type: string
               writePostmortem:
                 description: writePostmortem asks for the Postmortem as soon as the
                   diagnosis has ended. One is written on recovery anyway.

@@ -33,12 +33,15 @@ func needsPostmortem(investigation *v1alpha1.Investigation) bool {
 }
 
 func needsFollowUp(investigation *v1alpha1.Investigation) bool {
-	return investigation.Status.Phase.Final() && (unresolved(investigation) || needsPostmortem(investigation))
+	return investigation.Status.Phase.Final() && (unresolved(investigation) || needsPostmortem(investigation) || investigation.Spec.UndoPlan != "")
 }
 
 // followUp watches a fault until it is gone, whoever mends it, and then writes it up.
 func (r *Investigator) followUp(ctx context.Context, investigation *v1alpha1.Investigation) (again time.Duration, err error) {
-	if unresolved(investigation) {
+	if investigation.Spec.UndoPlan != "" {
+		err = r.offerUndo(ctx, investigation)
+	}
+	if err == nil && unresolved(investigation) {
 		again, err = r.verify(ctx, investigation)
 	}
 	if err == nil && needsPostmortem(investigation) {
@@ -66,7 +69,7 @@ func (r *Investigator) verify(ctx context.Context, investigation *v1alpha1.Inves
 	switch found, err := r.examine(ctx, investigation, recovery.Request(investigation, r.Checks)); {
 	case err != nil:
 		checks = recovery.Unreadable(redact.Text(err.Error()))
-	case outdated(investigation, plan) && found.result.Outcome == v1alpha1.OutcomeDiagnosed:
+	case outdated(investigation, plan) && !undoAskedFor(investigation, plan) && found.result.Outcome == v1alpha1.OutcomeDiagnosed:
 		return status.Patience(0), r.conclude(ctx, investigation, found)
 	default:
 		checks = recovery.Observation{
@@ -86,7 +89,7 @@ func (r *Investigator) act(ctx context.Context, investigation *v1alpha1.Investig
 	var undo string
 	var proposals int32
 	var err error
-	if verdict.State == metav1.ConditionTrue {
+	if verdict.State == metav1.ConditionTrue && !undoAskedFor(investigation, plan) {
 		withdrawn, err = r.withdraw(ctx, plan)
 	} else if verdict.Reason == v1alpha1.ReasonRecoveryFailed && plan.Spec.Undoes == "" {
 		undo, proposals, err = r.propose(ctx, investigation, remedy.Undo(plan))
