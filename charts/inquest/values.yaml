@@ -55,6 +55,31 @@ executor:
     requests: {cpu: 10m, memory: 32Mi}
     limits: {cpu: 500m, memory: 256Mi}
 
+# The model that takes over where the rules are unsure. Its budgets and other settings are in config.agent.
+model:
+  # With no name, no model runs.
+  name: ""
+  # openai for any OpenAI-compatible server, or anthropic. When empty, it follows the address and the key.
+  provider: ""
+  # The server's base URL, such as http://litellm.llm.svc:4000/v1. When empty, it is that of the key's vendor.
+  url: ""
+  # A Secret with OPENAI_API_KEY or ANTHROPIC_API_KEY, and any tokens of MCP servers. Only the investigator gets it.
+  existingSecret: ""
+  # ConfigMaps in the release's namespace, by the name of the skill whose SKILL.md each holds.
+  skills: {}
+  # The same for subagents and AGENT.md.
+  subagents: {}
+
+# The role that runs the model's file and shell tools. config.agent.safety says which commands.
+sandbox:
+  enabled: false
+  # An image that adds programs to Inquest's. With one, commands may run them, for one Investigation at a time.
+  image: ""
+  scratchSize: 1Gi
+  resources:
+    requests: {cpu: 10m, memory: 64Mi}
+    limits: {cpu: "1", memory: 640Mi}
+
 # These apply to the pods of every role.
 podAnnotations: {}
 priorityClassName: ""

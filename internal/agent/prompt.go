@@ -134,7 +134,7 @@ func telling(item *evidence.Item) string {
 	case "event":
 		tells = func(line string) bool { return strings.HasPrefix(line, "message: ") && isWarning(item) }
 	case "object":
-		tells = stalled.MatchString
+		tells = func(line string) bool { return stalled.MatchString(line) && !strings.HasSuffix(line, "Completed") }
 	case "log":
 		slices.Reverse(lines)
 		lines, tells = lines[:min(len(lines), 50)], alarming.MatchString
@@ -150,7 +150,7 @@ func (r *run) inventory() string {
 	for _, kind := range []string{"Deployment", "StatefulSet", "DaemonSet", "CronJob", "Node"} {
 		items, _ := r.pieces("object", kind, "", "") // With no namespace given, none is out of scope.
 		if names := clip.List(items, len(items), func(item *evidence.Item) string { return item.Subject.Name }); len(names) > 0 {
-			fmt.Fprintf(&text, "%ss: %s\n", kind, clip.Text(strings.Join(names, " "), 320))
+			fmt.Fprintf(&text, "%ss: %s\n", kind, clip.Text(strings.Join(names, " "), 512))
 		}
 	}
 	return text.String()

@@ -182,6 +182,13 @@ func TestNothingLeavesTheFolder(t *testing.T) {
 	b.Expect(theirs).NotTo(BeAnExistingFile())
 }
 
+func TestARestartLeavesNothingOfEarlierWorkspaces(t *testing.T) {
+	b := start(t, whitelist)
+	earlier := b.dir()
+	b.Expect(NewServer(filepath.Dir(b.server.base), whitelist, nil)).NotTo(BeNil())
+	b.Expect(earlier).NotTo(BeADirectory())
+}
+
 func TestTimeOutputMemoryAndDiskAreCapped(t *testing.T) {
 	b := start(t, blacklist)
 	b.Expect(b.bash("seq 999999999").Output).To(And(HaveSuffix("(cut at 60 KiB)"), WithTransform(func(s string) int { return len(s) }, BeNumerically("<", 61<<10))))

@@ -51,14 +51,23 @@ type workspace struct {
 
 // NewServer makes a folder of its own under parent, or under the temporary folder if that is empty.
 func NewServer(parent string, safety config.Safety, worker []string) (*Server, error) {
-	base, err := os.MkdirTemp(parent, "inquest-sandbox-")
-	if err == nil {
-		base, err = filepath.Abs(base)
-	}
+	base, err := makeBase(parent)
 	return &Server{
 		safety: safety, worker: worker, base: base, timeout: commandTimeout,
 		commands: semaphore.NewWeighted(maxCommands), workspaces: map[string]*workspace{},
 	}, err
+}
+
+func makeBase(parent string) (string, error) {
+	if parent == "" {
+		return os.MkdirTemp("", "inquest-sandbox-")
+	}
+	base, err := filepath.Abs(filepath.Join(parent, "inquest-sandbox"))
+	if err != nil {
+		return "", err
+	}
+	// A pod's volume outlasts a crash, and with it the evidence of earlier Investigations.
+	return base, errors.Join(wipe(base), os.Mkdir(base, 0o700))
 }
 
 // Close removes every workspace.

@@ -1,6 +1,7 @@
 {{- range $role := list "gateway" "investigator" "executor" }}
 {{- $values := get $.Values $role }}
 {{- $certificate := dig "tls" "existingSecret" "" $values }}
+{{- $library := ternary (include "inquest.library" $ | fromYamlArray) list (eq $role "investigator") }}
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -44,10 +45,17 @@ spec:
             - {name: INQUEST_TLS_CERT_FILE, value: /etc/inquest-tls/tls.crt}
             - {name: INQUEST_TLS_KEY_FILE, value: /etc/inquest-tls/tls.key}
           {{- end }}
+          {{- with and (eq $role "investigator") (include "inquest.modelEnv" $) }}
+          {{- . | nindent 10 }}
+          {{- end }}
           envFrom:
             - secretRef:
                 name: {{ $values.existingSecret | default (print "inquest-" $role) | quote }}
                 optional: {{ empty $values.existingSecret }}
+            {{- if and (eq $role "investigator") $.Values.model.existingSecret }}
+            - secretRef:
+                name: {{ quote $.Values.model.existingSecret }}
+            {{- end }}
           ports:
             - name: http
               containerPort: 8080
@@ -85,7 +93,13 @@ spec:
               mountPath: /etc/inquest-tls
               readOnly: true
             {{- end }}
+            {{- range $library }}
+            - {name: {{ .volume }}, mountPath: {{ quote .path }}, readOnly: true}
+            {{- end }}
       volumes:
+        {{- range $library }}
+        - {name: {{ .volume }}, configMap: {name: {{ quote .configMap }}}}
+        {{- end }}
         {{- with $certificate }}
         - name: certificate
           secret:
