@@ -37,7 +37,7 @@ type speaker struct {
 func (r *run) converse(ctx, outer context.Context) error {
 	main := &speaker{model: r.Settings.Model, system: r.systemPrompt(), thinking: r.thinkingBudget(nil, 0)}
 	if len(r.state.Messages) == 0 {
-		r.state.Messages = []model.Message{{Role: model.RoleUser, Text: r.brief() + r.digest()}}
+		r.state.Messages = []model.Message{{Role: model.RoleUser, Text: r.opening(main)}}
 	}
 	for {
 		var err error

@@ -11,6 +11,7 @@ import (
 	"go.opentelemetry.io/otel"
 	sdktrace "go.opentelemetry.io/otel/sdk/trace"
 	"go.opentelemetry.io/otel/sdk/trace/tracetest"
+	"sigs.k8s.io/controller-runtime/pkg/metrics"
 
 	"inquest.dev/inquest/api/v1alpha1"
 	"inquest.dev/inquest/internal/diagnose"
@@ -20,6 +21,20 @@ import (
 
 var readLog = calls(`get_logs {"pod":"web"}`)
 
+// counted gives the tokens that the metrics show for a model.
+func counted(g Gomega, name string) (tokens float64) {
+	families, err := metrics.Registry.Gather()
+	g.Expect(err).NotTo(HaveOccurred())
+	for _, family := range families {
+		for _, series := range family.GetMetric() {
+			if family.GetName() == "inquest_model_tokens_total" && series.GetLabel()[1].GetValue() == name {
+				tokens += series.GetCounter().GetValue()
+			}
+		}
+	}
+	return tokens
+}
+
 func TestAProvenConclusionBecomesTheDiagnosis(t *testing.T) {
 	for _, api := range apis {
 		spans := tracetest.NewSpanRecorder()
@@ -27,10 +42,13 @@ func TestAProvenConclusionBecomesTheDiagnosis(t *testing.T) {
 		first := calls(`report_investigation {"message":"reading"}`, `get_logs {"pod":"web"}`)
 		first.Thinking = "start with the log"
 		x := newTrial(t, scripted.InOrder(first, conclusion(0.9, `"steps":[{"operation":"Scale","kind":"Deployment","name":"web","value":"2"}],`, trueQuote))).over(api)
-		x.settings.Agent.ShowThinking = true
+		x.settings.Agent.ShowThinking, x.settings.Agent.Model = true, "over-"+api
+		x.PriorArt = []v1alpha1.PriorIncident{{Cause: "BadRollout", Resolution: "It was rolled back."}}
+		before := counted(x, x.settings.Agent.Model)
 		outcome, result := x.run()
 
-		x.Expect(x.server.Requests()[0].Prompt).To(having("inconclusive", "Totals are wrong.", "something odd", "Deployments: web"))
+		x.Expect(x.server.Requests()[0].Prompt).To(having("inconclusive", "Totals are wrong.", "something odd", "Deployments: web", "rolled back"))
+		x.Expect(counted(x, x.settings.Agent.Model) - before).To(BeEquivalentTo(outcome.Run.InputTokens + outcome.Run.OutputTokens))
 		x.Expect(x.results(1)[1]).To(having("<evidence", trueQuote))
 		x.Expect(result).To(And(HaveField("Outcome", v1alpha1.OutcomeDiagnosed), HaveField("FoundBy", v1alpha1.FoundByModel)))
 		x.Expect(result.Hypotheses[0]).To(And(HaveField("Cause", diagnose.Other), HaveField("Subject.Kind", "Deployment"),

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"encoding/json"
 	"fmt"
 	"maps"
 	"regexp"
@@ -22,11 +23,12 @@ const (
 		"each with its id, such as e3. Code checks them, and a conclusion with no true quote is not believed. " +
 		"Blame the cause, not its victims, and a workload, not its pod. Below a confidence of 0.7 a person takes over, so do not guess."
 
-	// The shares of the first request, in bytes. With the tools they stay under 32 kB.
+	// maxOpening is the size of the first request in bytes, less what an API wraps it in. The rest are its shares.
+	maxOpening  = 30_000
 	maxListing  = 1536
-	maxQuestion = 6 << 10
+	maxQuestion = 4 << 10
 	maxReported = 1536
-	maxFindings = 1792
+	maxFindings = 2048
 	maxGlimpses = 1536
 )
 
@@ -58,7 +60,7 @@ func listing(definitions map[string]*Definition) string {
 		line := name + ": " + oneLine(definitions[name].Description)
 		lines = append(lines, clip.Text(line, max(maxListing/len(definitions), len(name)+5)))
 	}
-	return clip.Text(strings.Join(lines, "\n"), 2*maxListing)
+	return clip.Text(strings.Join(lines, "\n"), maxListing+512)
 }
 
 func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
@@ -86,8 +88,17 @@ func (r *run) brief() string {
 	return text
 }
 
-// digest gives the rules' findings and a glimpse of the most telling evidence.
-func (r *run) digest() string {
+// opening is the first message. Where the tools and the question leave no room, it does without the digest.
+func (r *run) opening(main *speaker) string {
+	text := r.brief() + r.findings()
+	digest := "\n" + asData("digest", clip.Text(render(fold(r.glimpses())), maxGlimpses)+"\n"+r.inventory())
+	if sent, err := json.Marshal([]any{main.system, r.offered(main), text, digest}); err != nil || len(sent) > maxOpening {
+		return text
+	}
+	return text + digest
+}
+
+func (r *run) findings() string {
 	rules := r.state.Rules
 	findings := []string{"Outcome: " + string(rules.Outcome)}
 	if len(rules.Hypotheses) == 0 {
@@ -102,8 +113,10 @@ func (r *run) digest() string {
 	if families := clip.List(rules.RuledOut, 16, func(out diagnose.RuledOut) string { return out.Family }); len(families) > 0 {
 		findings = append(findings, "Ruled out: "+strings.Join(families, ", "))
 	}
-	return asData("the rules' result", clip.Text(strings.Join(findings, "\n"), maxFindings)) + "\n" +
-		asData("digest", clip.Text(render(fold(r.glimpses())), maxGlimpses)+"\n"+r.inventory())
+	for _, earlier := range r.PriorArt {
+		findings = append(findings, fmt.Sprintf("A similar incident had the cause %s: %s", earlier.Cause, clip.Text(r.scrub(earlier.Resolution), 120)))
+	}
+	return asData("the rules' result", clip.Text(strings.Join(findings, "\n"), maxFindings))
 }
 
 var (

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -225,6 +226,9 @@ func (r *run) fetch(ctx context.Context, address string) (string, error) {
 	text := fmt.Sprintf("HTTP %s\n%s", response.Status, body)
 	if err != nil {
 		text += "\n(the rest was not read)"
+	}
+	if plain, err := url.QueryUnescape(address); err == nil {
+		address = plain
 	}
 	return r.keep("fetch", address, text, toolset.View{}), nil
 }

@@ -24,7 +24,8 @@ type Case struct {
 	Namespace string
 	Spec      v1alpha1.InvestigationSpec
 	// Record holds the rules' result and the evidence. With a Transcript, the run goes on from there.
-	Record *report.Record
+	Record   *report.Record
+	PriorArt []v1alpha1.PriorIncident
 	// Live is nil for a snapshot.
 	Live Live
 

@@ -9,17 +9,17 @@ import (
 
 	"inquest.dev/inquest/api/v1alpha1"
 	"inquest.dev/inquest/internal/clip"
+	"inquest.dev/inquest/internal/diagnose"
 	"inquest.dev/inquest/internal/evidence"
 	"inquest.dev/inquest/internal/redact"
 )
 
 const (
 	// typeOutput is a piece that the model could have worded itself, such as a command's output. It proves nothing.
-	typeOutput = "output"
-	// addedPrefix starts the ids of the pieces that a run adds.
-	addedPrefix   = "m"
+	typeOutput    = "output"
 	maxPieceBytes = 64 << 10
 	maxAddedBytes = 1 << 20
+	maxTitle      = 256
 	maxQuote      = 512
 	// minQuote keeps a letter or a common word from passing for proof.
 	minQuote   = 8
@@ -40,7 +40,7 @@ type store struct {
 func newStore(items []*evidence.Item, namespaces []string) *store {
 	s := &store{items: items, namespaces: namespaces}
 	for _, item := range items {
-		if number, added := strings.CutPrefix(item.ID, addedPrefix); added {
+		if number, added := strings.CutPrefix(item.ID, diagnose.FetchedPrefix); added {
 			n, _ := strconv.Atoi(number) // add wrote it.
 			s.last, s.size = max(s.last, n), s.size+len(item.Text)
 		}
@@ -59,8 +59,11 @@ func (s *store) add(kind, title, text string) *evidence.Item {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	limit := min(maxPieceBytes, max(maxAddedBytes-s.size, pageBytes))
-	s.last++
-	item := &evidence.Item{ID: addedPrefix + strconv.Itoa(s.last), Type: kind, Title: clip.Text(title, 256), Text: clip.Text(text, limit)}
+	if s.last++; len(title) > maxTitle {
+		// What the model asked for is no longer known whole, so an echo of it could not be told.
+		kind = typeOutput
+	}
+	item := &evidence.Item{ID: diagnose.FetchedPrefix + strconv.Itoa(s.last), Type: kind, Title: clip.Text(title, maxTitle), Text: clip.Text(text, limit)}
 	s.items, s.size = slices.Concat([]*evidence.Item{item}, s.items), s.size+len(item.Text)
 	return item
 }
@@ -82,6 +85,10 @@ func (s *store) holder(id, quote string) *evidence.Item {
 	var found *evidence.Item
 	for _, item := range s.all() {
 		if found != nil && item.ID != id || item.Type == typeOutput || item.Type == string(evidence.GapSetupRequired) {
+			continue
+		}
+		// The title of an added piece is what the model asked for, which a server may repeat.
+		if strings.HasPrefix(item.ID, diagnose.FetchedPrefix) && strings.Contains(item.Title, quote) {
 			continue
 		}
 		if at := strings.Index(item.Text, quote); at >= 0 && !redact.Instructs(linesAround(item.Text, at, at+len(quote))) {

@@ -11,8 +11,11 @@ import (
 	"os"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 
+	"github.com/go-logr/logr"
+	"github.com/go-logr/logr/funcr"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	. "github.com/onsi/gomega"
 	"k8s.io/client-go/rest"
@@ -110,7 +113,8 @@ func TestOnlyTheListedToolsOfAnMCPServerAreOffered(t *testing.T) {
 	down := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusBadGateway) }))
 	defer down.Close()
 
-	x := newTrial(t, scripted.InOrder(calls(`kb_notes_search {"query":"password=`+password+`"}`, `kb_notes_search {}`, `kb_notes_delete {"query":"all"}`), proven))
+	x := newTrial(t, scripted.InOrder(calls(`kb_notes_search {"query":"password=`+password+`"}`, `kb_notes_search {}`, `kb_notes_delete {"query":"all"}`),
+		calls(`kb_notes_search {"query":"`+falseQuote+`"}`), conclusion(0.9, "", falseQuote), proven))
 	x.settings.Agent.MCPServers = []config.MCPServer{
 		{Name: "kb", URL: up.URL, Token: "token-of-the-kb", Tools: []string{"notes.search"}}, {Name: "forge", URL: down.URL, Tools: []string{"read"}},
 		{Name: "theirs", URL: up.URL, Tools: []string{"notes.search"}, Namespaces: []string{"other"}},
@@ -118,6 +122,7 @@ func TestOnlyTheListedToolsOfAnMCPServerAreOffered(t *testing.T) {
 	_, result := x.run()
 	x.Expect(x.server.Requests()[0].Tools).To(And(ContainElement("kb_notes_search"), Not(ContainElement(MatchRegexp("delete|theirs|forge")))))
 	x.Expect(x.results(1)).To(HaveExactElements(having("notes.search password=[REDACTED] Bearer [REDACTED]"), having("schema"), having("no tool")))
+	x.Expect(x.results(3)).To(ConsistOf(having("not in the evidence")), "an echo of the model's words is no proof")
 	x.Expect(result).To(And(HaveField("Outcome", v1alpha1.OutcomeDiagnosed), HaveField("Model.Notes", ConsistOf(having("forge is unavailable")))))
 }
 
@@ -165,6 +170,17 @@ func TestASkillAddedLaterIsFoundAndRestrictsTheSession(t *testing.T) {
 		x.Expect(x.server.Requests()[2].Tools).To(ConsistOf("get_logs", "read_evidence", "complete_investigation", "escalate_investigation"))
 		x.Expect(x.results(3)).To(HaveExactElements(having("not allowed"), having(trueQuote)))
 	}
+}
+
+func TestAHangupReadsTheSkillsAgain(t *testing.T) {
+	x, logged := newTrial(t, nil), make(chan string, 2)
+	a := x.agent()
+	ctx := logr.NewContext(t.Context(), funcr.New(func(_, line string) { logged <- line }, funcr.Options{}))
+	go func() { _ = a.ReloadUntilDone(ctx) }()
+	x.Expect(<-logged).NotTo(having("ledger"))
+	save(t, x.settings.Agent.WorkingDir, "skills/ledger/SKILL.md", definition("ledger", "", ""))
+	x.Expect(syscall.Kill(os.Getpid(), syscall.SIGHUP)).To(Succeed())
+	x.Eventually(logged, "1m").Should(Receive(having("ledger")))
 }
 
 func TestSubagentsRunAtOnceEachInItsOwnContext(t *testing.T) {

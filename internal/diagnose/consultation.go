@@ -5,6 +5,9 @@ import "inquest.dev/inquest/api/v1alpha1"
 // Other is a model's code for a cause that the catalog lacks. No rule gives it.
 const Other Cause = "Other"
 
+// FetchedPrefix starts the ids of the pieces that a model's run adds to the evidence.
+const FetchedPrefix = "m"
+
 // Consultation tells of a model's run: what it cost, and what a person should know of it.
 type Consultation struct {
 	Name         string `json:"name"`

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"inquest.dev/inquest/api/v1alpha1"
@@ -131,11 +132,35 @@ func (o Observation) causeGone() v1alpha1.RecoveryCheck {
 			return check(name, false, "A fresh diagnosis finds %s in %s.", h.Cause, h.Subject)
 		}
 	}
-	// With no known cause to look for, only a clean bill of health will do.
-	if status.Cause == "" && o.Diagnosis.Outcome != v1alpha1.OutcomeHealthy {
+	// With no cause that the rules can look for, only a clean bill of health will do.
+	byModel := status.Cause != "" && status.FoundBy == v1alpha1.FoundByModel
+	if (status.Cause == "" || byModel) && o.Diagnosis.Outcome != v1alpha1.OutcomeHealthy {
 		return check(name, false, "A fresh diagnosis is not healthy.")
 	}
+	if byModel && o.untouched() {
+		return check(name, false, "The evidence still holds what the model quoted, and nothing was changed.")
+	}
 	return check(name, true, "A fresh diagnosis finds nothing wrong with %s.", o.subject())
+}
+
+// untouched reports whether there is no sign that a model's cause has gone. The rules never saw it, so their silence is none.
+func (o Observation) untouched() bool {
+	spec, status := &o.Investigation.Spec, &o.Investigation.Status
+	changed := slices.ContainsFunc(o.Bundle.Changes, func(c *evidence.Change) bool {
+		return status.StartedAt != nil && c.At.After(status.StartedAt.Time) && c.Subject == o.subject()
+	})
+	if changed || meta.IsStatusConditionTrue(status.Conditions, v1alpha1.ConditionRemediated) || len(spec.Alerts) > 0 && !spec.Firing() {
+		return false
+	}
+	items, quoted := o.Bundle.Items(), false
+	for _, h := range status.Hypotheses[:min(len(status.Hypotheses), 1)] {
+		for _, citation := range h.Citations {
+			// What the model fetched itself is not read again, so it cannot be seen to go.
+			fetched := strings.HasPrefix(citation.Evidence, diagnose.FetchedPrefix)
+			quoted = quoted || fetched || slices.ContainsFunc(items, func(item *evidence.Item) bool { return item.Holds(citation.Quote) })
+		}
+	}
+	return quoted
 }
 
 // evidenceRead fails when something that the diagnosis could read is missing now: the cause may be hiding there.

@@ -65,7 +65,7 @@ func portable(object runtime.Object, kind string) runtime.Object {
 	if investigation, ok := object.(*v1alpha1.Investigation); ok {
 		// People type these, and may paste a secret. Everything else was redacted before it was stored.
 		spec := &investigation.Spec
-		spec.Title = redact.Text(spec.Title)
+		spec.Title, spec.Question = redact.Text(spec.Title), redact.Text(spec.Question)
 		for _, texts := range [][]string{spec.Symptoms, spec.DiagnosticTargets.HealthCheckURLs} {
 			for n := range texts {
 				texts[n] = redact.Text(texts[n])

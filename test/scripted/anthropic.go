@@ -14,7 +14,19 @@ type block struct {
 	Thinking                  *string
 	Input                     map[string]json.RawMessage
 	CallID                    string `json:"tool_use_id"`
-	Content                   []block
+	Content                   content
+}
+
+// content is a list of blocks, or a string that stands for one.
+type content []block
+
+func (c *content) UnmarshalJSON(data []byte) error {
+	var text string
+	if json.Unmarshal(data, &text) != nil {
+		return json.Unmarshal(data, (*[]block)(c))
+	}
+	*c = content{{Type: "text", Text: text}}
+	return nil
 }
 
 func readMessages(body []byte) (Request, error) {
@@ -26,14 +38,14 @@ func readMessages(body []byte) (Request, error) {
 			Type   string
 			Budget int `json:"budget_tokens"`
 		}
-		System []block
+		System content
 		Tools  []struct {
 			Name   string
 			Schema schema `json:"input_schema"`
 		}
 		Messages []struct {
 			Role    string
-			Content []block
+			Content content
 		}
 	}
 	if err := json.Unmarshal(body, &sent); err != nil {

@@ -76,7 +76,7 @@ func (r *Investigator) consult(ctx context.Context, investigation *v1alpha1.Inve
 		return 0, r.withoutModel(ctx, investigation, "the model was turned off")
 	}
 	c := agent.Case{
-		Namespace: investigation.Namespace, Spec: *investigation.Spec.DeepCopy(), Record: record,
+		Namespace: investigation.Namespace, Spec: *investigation.Spec.DeepCopy(), Record: record, PriorArt: slices.Clone(investigation.Status.PriorArt),
 		Ledger: &ledger{client: r.Client, namespace: r.Replicas.Namespace, clock: r.Clock},
 		Save: func(ctx context.Context, record *report.Record, progress v1alpha1.ModelRun) error {
 			if err := r.storeRecord(ctx, investigation, record); err != nil {
