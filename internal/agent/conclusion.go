@@ -143,6 +143,10 @@ func (r *run) weigh(result *diagnose.Result, end *ending) bool {
 		r.note("The model's conclusion has no checked quote, so it is unproven.")
 		confidence = min(confidence, unproven)
 	}
+	if result.Outcome == v1alpha1.OutcomeDiagnosed && len(result.Model.FlaggedInstructions) > 0 {
+		// Whoever can write to a log must not be able to unseat a proven cause, and its plan with it.
+		confidence = min(confidence, result.Hypotheses[0].Confidence)
+	}
 	leads := false
 	if c.Cause != "" {
 		leads = rank(result, diagnose.Hypothesis{

@@ -38,10 +38,13 @@ func (r *Investigator) replan(ctx context.Context, investigation *v1alpha1.Inves
 		return now, err
 	}
 	now.name = ""
-	if now.leader, err = r.leaderOf(ctx, investigation, result); err != nil || now.leader != nil {
-		return now, err
-	}
 	best := &result.Hypotheses[0]
+	// A Node's leader is opened in the operator's namespace, which a model's word is not enough for.
+	if best.Subject.Kind != "Node" {
+		if now.leader, err = r.leaderOf(ctx, investigation, result); err != nil || now.leader != nil {
+			return now, err
+		}
+	}
 	proposal, err := r.proposeFor(ctx, investigation, *best, outcome.Steps)
 	if err == nil {
 		best.NextSteps = slices.Concat(proposal.Advice, best.NextSteps)
