@@ -59,7 +59,7 @@ func (r *run) connect(ctx context.Context) (disconnect func()) {
 			ctx, cancel := context.WithTimeout(ctx, connectTimeout)
 			defer cancel()
 			var err error
-			if sessions[i], err = r.dial(ctx, server); err == nil {
+			if sessions[i], err = dial(ctx, r.out, server); err == nil {
 				lists[i], err = r.list(ctx, server, sessions[i])
 			}
 			if err != nil {
@@ -86,14 +86,34 @@ func (r *run) connect(ctx context.Context) (disconnect func()) {
 	}
 }
 
-func (r *run) dial(ctx context.Context, server config.MCPServer) (*mcp.ClientSession, error) {
-	client, err := r.out.Configured(server.URL, egress.Limits{Bytes: 4 << 20, Time: toolTimeout})
+func dial(ctx context.Context, out *egress.Client, server config.MCPServer) (*mcp.ClientSession, error) {
+	client, err := out.Configured(server.URL, egress.Limits{Bytes: 4 << 20, Time: toolTimeout})
 	if err != nil {
 		return nil, err
 	}
 	client.Transport = bearer{client.Transport, server.Token}
 	transport := &mcp.StreamableClientTransport{Endpoint: server.URL, HTTPClient: client, MaxRetries: -1, DisableStandaloneSSE: true}
 	return mcp.NewClient(&mcp.Implementation{Name: "inquest", Version: version.String()}, nil).Connect(ctx, transport, nil)
+}
+
+// CheckServer says why a run would lack one of an MCP server's listed tools.
+func CheckServer(ctx context.Context, out *egress.Client, server config.MCPServer) error {
+	session, err := dial(ctx, out, server)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = session.Close() }()
+	missing := slices.Clone(server.Tools)
+	for tool, err := range session.Tools(ctx, nil) {
+		if err != nil {
+			return err
+		}
+		missing = slices.DeleteFunc(missing, func(name string) bool { return name == tool.Name })
+	}
+	if len(missing) > 0 {
+		return errors.New("it has no tool " + strings.Join(missing, ", "))
+	}
+	return nil
 }
 
 type bearer struct {

@@ -92,6 +92,15 @@ func New(settings Settings, rules egress.Settings) (*Archive, error) {
 	return &Archive{settings, client}, nil
 }
 
+// Check says why the bucket cannot be reached. It writes nothing.
+func (a *Archive) Check(ctx context.Context) error {
+	exists, err := a.client.BucketExists(ctx, a.settings.Bucket)
+	if err == nil && !exists {
+		return fmt.Errorf("there is no bucket %s", a.settings.Bucket)
+	}
+	return err
+}
+
 // Put stores an incident's files, and returns their folder. The UID keeps a later Investigation of
 // the same name from overwriting them.
 func (a *Archive) Put(ctx context.Context, namespace, name, uid string, files map[string][]byte) (string, error) {

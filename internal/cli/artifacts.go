@@ -11,7 +11,6 @@ import (
 
 	"github.com/spf13/cobra"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/client-go/tools/clientcmd"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"inquest.dev/inquest/api/v1alpha1"
@@ -20,7 +19,7 @@ import (
 )
 
 func newArtifacts() *cobra.Command {
-	rules, overrides := clientcmd.NewDefaultClientConfigLoadingRules(), &clientcmd.ConfigOverrides{}
+	var kube kubeFlags
 	var root string
 	command := &cobra.Command{
 		Use:   "artifacts INVESTIGATION [FILE]",
@@ -29,7 +28,7 @@ func newArtifacts() *cobra.Command {
   inquest artifacts -n shop checkout-500s postmortem.md`,
 		Args: cobra.RangeArgs(1, 2),
 		RunE: func(command *cobra.Command, args []string) error {
-			files, err := fetchArtifacts(command.Context(), clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, overrides), args[0])
+			files, err := fetchArtifacts(command.Context(), kube, args[0])
 			if err != nil {
 				return err
 			}
@@ -38,7 +37,7 @@ func newArtifacts() *cobra.Command {
 				if files[args[1]] == nil {
 					return fmt.Errorf("%s has no %s; it has %s", args[0], args[1], strings.Join(names, ", "))
 				}
-				_, err := command.OutOrStdout().Write(files[args[1]])
+				_, err := fmt.Fprint(command.OutOrStdout(), report.Printable(string(files[args[1]])))
 				return err
 			}
 			folder := filepath.Join(root, "outputs", "incidents", args[0])
@@ -53,17 +52,14 @@ func newArtifacts() *cobra.Command {
 			return err
 		},
 	}
-	flags := command.Flags()
-	flags.StringVarP(&overrides.Context.Namespace, "namespace", "n", "", "the namespace (default: the kubeconfig's)")
-	flags.StringVar(&rules.ExplicitPath, "kubeconfig", "", "the kubeconfig file (default: as kubectl finds it)")
-	flags.StringVar(&overrides.CurrentContext, "context", "", "the kubeconfig's context to use")
-	flags.StringVar(&root, "dir", ".", "the folder under which outputs/incidents/INVESTIGATION is made")
+	kube = addKubeFlags(command, new(string))
+	command.Flags().StringVar(&root, "dir", ".", "the folder under which outputs/incidents/INVESTIGATION is made")
 	return command
 }
 
 // fetchArtifacts reads with the caller's rights. Of a removed Investigation, the Postmortem is left.
-func fetchArtifacts(ctx context.Context, kubeconfig clientcmd.ClientConfig, name string) (map[string][]byte, error) {
-	desk, err := openDesk(kubeconfig)
+func fetchArtifacts(ctx context.Context, kube kubeFlags, name string) (map[string][]byte, error) {
+	desk, err := kube.openDesk()
 	if err != nil {
 		return nil, err
 	}

@@ -1,10 +1,8 @@
 package cli
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"path"
 	"strings"
 
@@ -19,7 +17,7 @@ import (
 
 func newDiagnose() *cobra.Command {
 	var from readFlags
-	var output string
+	var output format
 	var verbose bool
 	command := &cobra.Command{
 		Use:   "diagnose [KIND/NAME]",
@@ -36,9 +34,6 @@ With AGENT_MODEL set, a model takes over when the rules are unsure, and answers 
   inquest diagnose -n shop --question "Why did checkout restart at noon?"`,
 		Args: cobra.MaximumNArgs(2),
 		RunE: func(command *cobra.Command, args []string) error {
-			if output != "text" && output != "json" {
-				return fmt.Errorf("--output is text or json, not %q", output)
-			}
 			if command.Flags().Changed("snapshot") && from.snapshot == "" {
 				return errors.New("--snapshot needs a path")
 			}
@@ -58,14 +53,14 @@ With AGENT_MODEL set, a model takes over when the rules are unsure, and answers 
 			} else if from.spec.Question != "" {
 				warn(command, "no model is set (AGENT_MODEL), so this is the rules' diagnosis and not an answer to the question")
 			}
-			if output == "json" {
-				return writeJSON(command.OutOrStdout(), result)
+			if output != "" {
+				return output.write(command.OutOrStdout(), result)
 			}
 			return report.WriteText(command.OutOrStdout(), result, verbose)
 		},
 	}
 	from.register(command)
-	command.Flags().StringVarP(&output, "output", "o", "text", "text or json")
+	output.register(command)
 	command.Flags().BoolVarP(&verbose, "verbose", "v", false, "show every hypothesis in full, what was ruled out, how to set up more sources, and a model's tool calls")
 	command.Flags().StringVar(&from.spec.Question, "question", "", "a question for the model to answer from the evidence")
 	return command
@@ -119,11 +114,4 @@ func consult(command *cobra.Command, helper *agent.Agent, c agent.Case, verbose 
 
 func warn(command *cobra.Command, message string) {
 	command.PrintErrln("inquest:", strings.ReplaceAll(report.Printable(message), "\n", "\n  "))
-}
-
-func writeJSON(out io.Writer, value any) error {
-	encoder := json.NewEncoder(out)
-	encoder.SetIndent("", "  ")
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(value)
 }

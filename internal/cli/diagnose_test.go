@@ -45,7 +45,7 @@ func TestBadArgumentsSayWhatIsWrong(t *testing.T) {
 ---
 {apiVersion: v1, kind: Pod, metadata: {name: web, namespace: cart}}`)
 	for args, message := range map[string]string{
-		"-o yaml":                    "--output is text or json",
+		"-o xml":                     "--output is text, json or yaml",
 		"-n shop -A":                 "all-namespaces",
 		"-n Shop":                    `"Shop" is not the name of a namespace`,
 		"shop":                       "is not KIND/NAME",

@@ -8,11 +8,9 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/spf13/cobra"
-	"k8s.io/client-go/tools/clientcmd"
 
 	"inquest.dev/inquest/internal/diagnose"
 	"inquest.dev/inquest/internal/gateway/mcp"
-	"inquest.dev/inquest/internal/incidents"
 )
 
 func newMCP() *cobra.Command {
@@ -26,17 +24,17 @@ installed in the cluster.`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			transport := &sdk.IOTransport{Reader: io.NopCloser(command.InOrStdin()), Writer: keptOpen{command.OutOrStdout()}}
-			err := mcp.Tools{Desk: from.readingDesk, Diagnose: from.answer}.Server().Run(command.Context(), transport)
+			// Each call loads the kubeconfig afresh, since an agent's session outlasts a login.
+			err := mcp.Tools{Desk: from.kube.openDesk, Diagnose: from.answer}.Server().Run(command.Context(), transport)
 			if errors.Is(err, context.Canceled) || errors.Is(err, io.EOF) {
 				return nil
 			}
 			return err
 		},
 	}
+	from.kube = addKubeFlags(command, &from.namespace)
 	flags := command.Flags()
-	flags.StringVarP(&from.namespace, "namespace", "n", "", "the namespace of a call that names none (default: the kubeconfig's)")
-	flags.StringVar(&from.kubeconfig, "kubeconfig", "", "the kubeconfig file (default: as kubectl finds it)")
-	flags.StringVar(&from.context, "context", "", "the kubeconfig's context to use")
+	flags.Lookup("namespace").Usage = "the namespace of a call that names none (default: the kubeconfig's)"
 	flags.StringVar(&from.config, "config", "", "the settings file, for Prometheus, Argo CD and repositories")
 	return command
 }
@@ -58,11 +56,4 @@ func (f *readFlags) answer(ctx context.Context, question mcp.Question) (*mcp.Dia
 		return nil, err
 	}
 	return &mcp.Diagnosis{Result: diagnose.Diagnose(bundle)}, nil
-}
-
-// readingDesk loads the kubeconfig afresh, since an agent's session outlasts a login.
-func (f *readFlags) readingDesk() (*incidents.Desk, error) {
-	rules, overrides := clientcmd.NewDefaultClientConfigLoadingRules(), &clientcmd.ConfigOverrides{CurrentContext: f.context}
-	rules.ExplicitPath, overrides.Context.Namespace = f.kubeconfig, f.namespace
-	return openDesk(clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, overrides))
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/client-go/rest"
-	"k8s.io/client-go/tools/clientcmd"
 
 	"inquest.dev/inquest/api/v1alpha1"
 	"inquest.dev/inquest/internal/config"
@@ -24,19 +23,17 @@ type readFlags struct {
 	namespace     string
 	allNamespaces bool
 	snapshot      string
-	kubeconfig    string
-	context       string
+	kube          kubeFlags
 	config        string
 	spec          v1alpha1.InvestigationSpec
 }
 
 func (f *readFlags) register(command *cobra.Command) {
+	f.kube = addKubeFlags(command, &f.namespace)
 	flags := command.Flags()
-	flags.StringVarP(&f.namespace, "namespace", "n", "", "the namespace (default: the kubeconfig's, or all of a snapshot's)")
+	flags.Lookup("namespace").Usage = "the namespace (default: the kubeconfig's, or all of a snapshot's)"
 	flags.BoolVarP(&f.allNamespaces, "all-namespaces", "A", false, "read every namespace")
 	flags.StringVar(&f.snapshot, "snapshot", "", "read this folder or file instead of a cluster")
-	flags.StringVar(&f.kubeconfig, "kubeconfig", "", "the kubeconfig file (default: as kubectl finds it)")
-	flags.StringVar(&f.context, "context", "", "the kubeconfig's context to use")
 	flags.StringVar(&f.config, "config", "", "the settings file, for Prometheus, Argo CD and repositories")
 	flags.StringArrayVar(&f.spec.Symptoms, "symptom", nil, "what people see, in a sentence; may be repeated")
 	flags.StringArrayVar(&f.spec.DiagnosticTargets.PrometheusQueries, "query", nil, "a PromQL query to run; may be repeated")
@@ -81,23 +78,19 @@ func (f *readFlags) source(request *evidence.Request) (evidence.Source, error) {
 		return nil, err
 	}
 	settings := loaded.Settings
-	if f.kubeconfig != "" || f.context != "" {
+	if *f.kube.KubeConfig+*f.kube.Context+*f.kube.ClusterName+*f.kube.APIServer != "" {
 		// A flag says more plainly than the environment which cluster is meant.
 		settings.Kubernetes = evidence.KubernetesSettings{}
 	}
-	rules := clientcmd.NewDefaultClientConfigLoadingRules()
-	rules.ExplicitPath = f.kubeconfig
-	kubeconfig := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &clientcmd.ConfigOverrides{CurrentContext: f.context})
-	cluster, err := kubeconfig.ClientConfig()
+	cluster, usual, err := f.kube.cluster()
 	switch {
-	case clientcmd.IsEmptyConfig(err) && settings.Kubernetes.URL != "":
+	case errors.Is(err, errNoKubeconfig) && settings.Kubernetes.URL != "":
 		cluster = &rest.Config{}
-	case clientcmd.IsEmptyConfig(err):
-		return nil, errors.New("no kubeconfig was found: give --kubeconfig, set KUBECONFIG, or read saved files with --snapshot")
+	case errors.Is(err, errNoKubeconfig):
+		return nil, fmt.Errorf("%w, or read saved files with --snapshot", err)
 	case err != nil:
-		return nil, fmt.Errorf("read the kubeconfig: %w", err)
+		return nil, err
 	}
-	usual, _, _ := kubeconfig.Namespace() // It fails only where ClientConfig has.
 	request.Namespace = cmp.Or(request.Namespace, usual, "default")
 	return evidence.NewLive(cluster, settings)
 }
@@ -107,11 +100,10 @@ func parseTarget(args []string) (*v1alpha1.LocalReference, error) {
 	if len(args) == 0 {
 		return nil, nil
 	}
-	kind, name, _ := strings.Cut(strings.Join(args, "/"), "/")
-	if kind == "" || len(validation.IsDNS1123Subdomain(name)) > 0 {
-		return nil, fmt.Errorf("%q is not KIND/NAME, such as deployment/checkout; for a namespace use -n", strings.Join(args, " "))
+	if target := incidents.ParseTarget(strings.Join(args, "/")); target != nil {
+		return target, nil
 	}
-	return &v1alpha1.LocalReference{Kind: incidents.KindOf(kind), Name: name}, nil
+	return nil, fmt.Errorf("%q is not KIND/NAME, such as deployment/checkout; for a namespace use -n", strings.Join(args, " "))
 }
 
 // findTarget pins the target to the one object that it can mean, so that a slip of the finger is not called healthy.

@@ -17,6 +17,13 @@ import (
 	"inquest.dev/inquest/internal/version"
 )
 
+// The groups of commands in the help.
+const (
+	groupOnCall     = "on-call"
+	groupStandalone = "standalone"
+	groupRoles      = "roles"
+)
+
 // Main runs the command that the process was given, and returns its exit code.
 func Main() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -24,8 +31,13 @@ func Main() int {
 	// A second signal ends the process at once.
 	context.AfterFunc(ctx, stop)
 	root := NewRoot()
-	if strings.HasPrefix(filepath.Base(os.Args[0]), "kubectl-") {
+	program := filepath.Base(os.Args[0])
+	if strings.HasPrefix(program, "kubectl") {
 		root.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl inquest"}
+	}
+	// kubectl completes a plugin's arguments by running a program of this name.
+	if strings.HasPrefix(program, "kubectl_complete-") {
+		root.SetArgs(append([]string{cobra.ShellCompRequestCmd}, os.Args[1:]...))
 	}
 	if err := root.ExecuteContext(ctx); err != nil {
 		fmt.Fprintln(os.Stderr, "inquest:", report.Printable(redact.Text(err.Error())))
@@ -47,8 +59,24 @@ func NewRoot() *cobra.Command {
 	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, command.CommandPath())
 	})
-	root.AddCommand(newDiagnose(), newEval(), newSnapshot(), newArtifacts(), newMCP(), newVersion())
-	root.AddCommand(append(newRoles(), newSandbox())...)
+	root.AddGroup(
+		&cobra.Group{ID: groupOnCall, Title: "On call:"},
+		&cobra.Group{ID: groupStandalone, Title: "With nothing installed in the cluster:"},
+		&cobra.Group{ID: groupRoles, Title: "The operator's roles:"},
+	)
+	for group, commands := range map[string][]*cobra.Command{
+		groupOnCall: {
+			newInvestigate(), newList(), newShow(), newApprove(), newReject(), newUndo(), newCancel(), newPostmortem(), newArtifacts(), newDoctor(),
+		},
+		groupStandalone: {newDiagnose(), newSnapshot(), newEval(), newMCP()},
+		groupRoles:      append(newRoles(), newSandbox()),
+		"":              {newOptions(), newVersion()},
+	} {
+		for _, command := range commands {
+			command.GroupID = group
+			root.AddCommand(command)
+		}
+	}
 	return root
 }
 

@@ -86,7 +86,7 @@ func find[T any, P interface {
 		}
 	}
 	if found == nil {
-		return nil, notFound("there is no %s %s that you may read", kind, name)
+		return nil, NotFound("there is no %s %s that you may read", kind, name)
 	}
 	return found, nil
 }
@@ -103,12 +103,13 @@ func Invalid(format string, args ...any) error {
 	return apierrors.NewBadRequest(fmt.Sprintf(format, args...))
 }
 
-func notFound(format string, args ...any) error {
+// NotFound is the error for what is not there, as far as the caller can tell.
+func NotFound(format string, args ...any) error {
 	return refusal(http.StatusNotFound, metav1.StatusReasonNotFound, format, args...)
 }
 
-// conflict is the error for a request that the incident's state rules out.
-func conflict(format string, args ...any) error {
+// Conflict is the error for a request that the incident's state rules out.
+func Conflict(format string, args ...any) error {
 	return refusal(http.StatusConflict, metav1.StatusReasonConflict, format, args...)
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"inquest.dev/inquest/api/v1alpha1"
 	"inquest.dev/inquest/internal/approval"
+	"inquest.dev/inquest/internal/archive"
 	"inquest.dev/inquest/internal/redact"
 )
 
@@ -26,6 +27,11 @@ func (d *Desk) Plan(ctx context.Context, investigation *v1alpha1.Investigation) 
 	return &plan, nil
 }
 
+// Plans lists all that an Investigation has had, oldest first. It is empty for a caller who may not list them.
+func (d *Desk) Plans(ctx context.Context, investigation *v1alpha1.Investigation) ([]v1alpha1.RemediationPlan, error) {
+	return archive.PlansOf(ctx, permitted{d.Client}, investigation)
+}
+
 // Previewed reports whether the executor has had its say on a plan.
 func Previewed(plan *v1alpha1.RemediationPlan) bool { return len(plan.Status.Conditions) > 0 }
 
@@ -40,7 +46,7 @@ func (d *Desk) Preview(ctx context.Context, investigation *v1alpha1.Investigatio
 		return plan == nil || Previewed(plan), err
 	})
 	if err == nil && plan == nil {
-		return nil, notFound("%s has no plan. %s", investigation.Name, investigation.Status.Summary)
+		return nil, NotFound("%s has no plan. %s", investigation.Name, investigation.Status.Summary)
 	}
 	return plan, err
 }

@@ -38,7 +38,7 @@ func (d *Desk) Artifact(ctx context.Context, investigation *v1alpha1.Investigati
 	err = d.Read(ctx, investigation, func(incident report.Incident) error {
 		files, err := incident.Artifacts()
 		if content = files[name]; err == nil && content == nil {
-			return notFound("%s has no %.100q; it has %s", investigation.Name, name, strings.Join(slices.Sorted(maps.Keys(files)), ", "))
+			return NotFound("%s has no %.100q; it has %s", investigation.Name, name, strings.Join(slices.Sorted(maps.Keys(files)), ", "))
 		}
 		return err
 	})
@@ -59,7 +59,7 @@ type permitted struct{ client.Reader }
 func (p permitted) Get(ctx context.Context, key client.ObjectKey, object client.Object, options ...client.GetOption) error {
 	err := p.Reader.Get(ctx, key, object, options...)
 	if apierrors.IsForbidden(err) {
-		return notFound("%v", err)
+		return NotFound("%v", err)
 	}
 	return err
 }

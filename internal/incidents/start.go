@@ -92,7 +92,7 @@ func (d *Desk) Cancel(ctx context.Context, investigation *v1alpha1.Investigation
 		return true
 	})
 	if err == nil && investigation.Status.Phase.Final() && FailureOf(investigation) != v1alpha1.ReasonCancelled {
-		return conflict("the diagnosis has already ended, as %s", investigation.Status.Phase)
+		return Conflict("the diagnosis has already ended, as %s", investigation.Status.Phase)
 	}
 	return err
 }

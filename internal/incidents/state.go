@@ -2,6 +2,7 @@ package incidents
 
 import (
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -89,4 +90,12 @@ func Condition(conditions []metav1.Condition, name string) metav1.Condition {
 		return *found
 	}
 	return metav1.Condition{}
+}
+
+// Headline is a change's summary without its list of fields, for a page that shows those apart.
+func Headline(change *v1alpha1.Change) string {
+	if headline, _, listed := strings.Cut(change.Summary, ": "); listed && len(change.Fields) > 0 {
+		return headline
+	}
+	return strings.TrimSuffix(change.Summary, ".")
 }

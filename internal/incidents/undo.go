@@ -29,7 +29,7 @@ func (d *Desk) Undo(ctx context.Context, investigation *v1alpha1.Investigation) 
 		return nil, err
 	}
 	if !Undoable(present, all) {
-		return nil, conflict("%s has no change that is left to take back", investigation.Name)
+		return nil, Conflict("%s has no change that is left to take back", investigation.Name)
 	}
 	err = d.Edit(ctx, investigation, func(latest *v1alpha1.Investigation) bool {
 		latest.Spec.UndoPlan = present.Name

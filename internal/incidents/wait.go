@@ -36,7 +36,7 @@ func (d *Desk) Refresh(ctx context.Context, investigation *v1alpha1.Investigatio
 		return err
 	}
 	if investigation.UID != "" && latest.UID != investigation.UID {
-		return notFound("Investigation %s was deleted", investigation.Name)
+		return NotFound("Investigation %s was deleted", investigation.Name)
 	}
 	*investigation = *latest
 	return nil
@@ -66,7 +66,9 @@ func Progress(investigation *v1alpha1.Investigation) string {
 	switch status := &investigation.Status; {
 	case status.Phase == v1alpha1.PhaseRunning && status.Model != nil && status.Model.Progress != "":
 		return status.Model.Progress
-	case status.Summary == "":
+	case status.Summary == "" && Waiting(investigation):
+		return "It waits for a person to start it."
+	case status.Summary == "", investigation.Spec.Policy != v1alpha1.PolicyManual && Condition(status.Conditions, v1alpha1.ConditionDiagnosed).Reason == v1alpha1.ReasonAwaitingStart:
 		return "Waiting for its turn."
 	default:
 		return status.Summary

@@ -15,13 +15,14 @@ import (
 	"inquest.dev/inquest/internal/config"
 	"inquest.dev/inquest/internal/gateway/a2a"
 	"inquest.dev/inquest/internal/gateway/auth"
+	"inquest.dev/inquest/internal/gateway/console"
 	"inquest.dev/inquest/internal/gateway/identity"
 	"inquest.dev/inquest/internal/gateway/ledger"
 	"inquest.dev/inquest/internal/gateway/mcp"
 	"inquest.dev/inquest/internal/gateway/taskapi"
 )
 
-// addFronts adds the routes that know their caller: the metrics of every role, and the gateway's task API, A2A and MCP.
+// addFronts adds the routes that know their caller: the metrics of every role, and the gateway's task API, A2A, MCP and console.
 // The cluster's config has a time limit, and direct is made from it.
 func (o *Operator) addFronts(ctx context.Context, group *errgroup.Group, routes *http.ServeMux, cluster *rest.Config, direct client.Client) error {
 	settings, log := o.Config.Service, o.Log.WithName("fronts")
@@ -61,6 +62,7 @@ func (o *Operator) addFronts(ctx context.Context, group *errgroup.Group, routes 
 	api.Register(routes, guard)
 	a2a.Register(routes, guard, settings)
 	mcp.Register(routes, guard, settings, o.NoAuth)
+	console.Register(routes, guard, settings)
 	own.MustRegister(slices.Concat(guard.Collectors(), tasks.Collectors(), api.Collectors())...)
 	group.Go(func() error {
 		tasks.Run(ctx)

@@ -12,7 +12,6 @@ import (
 	"golang.org/x/time/rate"
 
 	"inquest.dev/inquest/api/tasks"
-	"inquest.dev/inquest/internal/gateway/respond"
 )
 
 // buckets keep a token bucket for each name.
@@ -51,9 +50,9 @@ func (b *buckets) take(name string) time.Duration {
 	return wait
 }
 
-func tooMany(w http.ResponseWriter, wait time.Duration, message string) {
+func (refuse Refuser) tooMany(w http.ResponseWriter, wait time.Duration, message string) {
 	w.Header().Set("Retry-After", strconv.Itoa(int(math.Ceil(wait.Seconds()))))
-	respond.Error(w, http.StatusTooManyRequests, tasks.CodeRateLimited, message)
+	refuse(w, http.StatusTooManyRequests, tasks.CodeRateLimited, message)
 }
 
 // connections count the open requests, streams and sockets. One caller gets a quarter, and so cannot shut the others out.
@@ -66,7 +65,7 @@ type connections struct {
 }
 
 // enter counts a request, or refuses it.
-func (c *connections) enter(w http.ResponseWriter, name string) bool {
+func (c *connections) enter(w http.ResponseWriter, name string, refuse Refuser) bool {
 	share := max(c.most/4, 1)
 	c.mutex.Lock()
 	greedy, full := c.each[name] >= share, c.all >= c.most
@@ -76,10 +75,10 @@ func (c *connections) enter(w http.ResponseWriter, name string) bool {
 	}
 	c.mutex.Unlock()
 	if greedy {
-		tooMany(w, time.Second, fmt.Sprintf("One caller may have %d requests and sockets open; see the setting service.max_connections.", share))
+		refuse.tooMany(w, time.Second, fmt.Sprintf("One caller may have %d requests and sockets open; see the setting service.max_connections.", share))
 	} else if full {
 		w.Header().Set("Retry-After", retrySeconds)
-		respond.Error(w, http.StatusServiceUnavailable, tasks.CodeUnavailable, fmt.Sprintf("The gateway has its limit of %d requests and sockets open.", c.most))
+		refuse(w, http.StatusServiceUnavailable, tasks.CodeUnavailable, fmt.Sprintf("The gateway has its limit of %d requests and sockets open.", c.most))
 	}
 	return !greedy && !full
 }

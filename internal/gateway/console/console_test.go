@@ -1,0 +1,116 @@
+package console
+
+import (
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"strings"
+	"testing"
+	"time"
+
+	. "github.com/onsi/gomega"
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"inquest.dev/inquest/api/v1alpha1"
+	"inquest.dev/inquest/internal/evidence"
+	"inquest.dev/inquest/internal/report"
+)
+
+var noon = time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC)
+
+// store renders pieces as the investigator does, since the pages read that text back.
+func store(all ...evidence.Piece) pieces {
+	stored, bundle := pieces{address: "/one"}, &evidence.Bundle{}
+	for _, piece := range all {
+		stored.items = append(stored.items, bundle.Item(piece))
+	}
+	return stored
+}
+
+func workload(name string) evidence.Ref {
+	return evidence.Ref{Kind: "Deployment", Namespace: "shop", Name: name}
+}
+
+func (s *stop) String() string {
+	var next []string
+	for _, each := range s.Next {
+		next = append(next, each.String())
+	}
+	return strings.TrimSuffix(strings.TrimPrefix(s.Name, "Deployment/")+"("+strings.Join(next, " ")+")", "()")
+}
+
+func TestPathFollowsCalls(t *testing.T) {
+	var all []evidence.Piece
+	for service, name := range map[string]string{"sql": "db", "api": "api", "web": "web"} {
+		labels := map[string]string{"app": name}
+		deployment := &appsv1.Deployment{TypeMeta: metav1.TypeMeta{Kind: "Deployment"}, ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: name}}
+		deployment.Spec.Template.Labels = labels
+		all = append(all, deployment, &corev1.Service{
+			TypeMeta: metav1.TypeMeta{Kind: "Service"}, ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: service}, Spec: corev1.ServiceSpec{Selector: labels},
+		})
+	}
+	for _, call := range [][2]string{{"api", "sql.shop.svc"}, {"web", "api"}, {"api", "web"}, {"cron", "api.elsewhere"}} {
+		all = append(all, &evidence.Call{Caller: workload(call[0]), Host: call[1]})
+	}
+	investigation := &v1alpha1.Investigation{ObjectMeta: metav1.ObjectMeta{Namespace: "shop"}, Spec: v1alpha1.InvestigationSpec{
+		Target: new(workload("web").Local()), Alerts: []v1alpha1.Alert{{Name: "Slow"}, {Name: "Slow"}},
+	}}
+	h := v1alpha1.Hypothesis{
+		Subject: workload("db"), Change: &v1alpha1.Change{Summary: "rollout"},
+		BlastRadius: []evidence.Ref{workload("web"), workload("cron"), workload("api"), workload("api"), workload("db")},
+	}
+	g := NewWithT(t)
+	g.Expect(pathOf(investigation, h, store(all...)).String()).To(Equal("rollout(db(api(web(Slow)) cron))"))
+	g.Expect(pathOf(investigation, h, pieces{}).String()).To(Equal("rollout(db(web(Slow) cron api))"))
+}
+
+func TestPlotsAreOfWhatMatters(t *testing.T) {
+	series := func(signal, of string, values ...float64) *evidence.Series {
+		s := &evidence.Series{Signal: signal, Workload: of}
+		for i, value := range values {
+			s.Points = append(s.Points, evidence.Point{At: noon.Add(time.Duration(i) * time.Minute), Value: value})
+		}
+		return s
+	}
+	stored := store(series("cpu_cores", "db", 0, 0, 0), series("memory_bytes", "db", 1<<28, 1<<29, 3<<29), series("error_ratio", "bystander", 0, 0, 1),
+		series("latency_p90_seconds", "web", 0.25, 0.25, 0.25), series("request_rate", "db", 7))
+	status := &v1alpha1.InvestigationStatus{Hypotheses: []v1alpha1.Hypothesis{{
+		Subject: workload("db"), Citations: []v1alpha1.Citation{{Evidence: "e4"}}, Change: &v1alpha1.Change{At: &metav1.Time{Time: noon.Add(30 * time.Second)}},
+	}}}
+	g := NewWithT(t)
+	g.Expect(plotsOf(status, stored)).To(And(HaveEach(HaveField("Change", "25.0%")), HaveExactElements(
+		HaveField("Last", "250 ms"), HaveField("Peak", "1.5 GiB"), HaveField("Line", "0.0,100.0 50.0,100.0 100.0,100.0"))))
+	status.Hypotheses[0].Change.At.Time = noon.Add(-time.Hour)
+	g.Expect(plotsOf(status, stored)).To(HaveEach(HaveField("Change", "")))
+}
+
+func TestTimelineHoldsChangesThatAreNotBlamed(t *testing.T) {
+	investigation := &v1alpha1.Investigation{ObjectMeta: metav1.ObjectMeta{CreationTimestamp: metav1.NewTime(noon)}}
+	stored := store(&evidence.Change{Summary: "Scaled", At: noon.Add(-time.Minute)}, &evidence.Change{Summary: "At no known time"})
+	NewWithT(t).Expect(timelineOf(report.Incident{Investigation: investigation}, nil, stored)).To(HaveExactElements(
+		event{noon.Add(-time.Minute), "Change", "quiet", "Scaled", "/one/evidence/e1"}, HaveField("At", noon)))
+}
+
+func TestSignInLeadsOnlyToOwnPages(t *testing.T) {
+	for address, want := range map[string]string{
+		"/?show=open": "/?show=open", "/console/new": "/console/new", "": "/", "//other.example": "/", `/\other.example`: "/",
+		`/console/../\other.example`: "/", "https://other.example/console/new": "/console/new", "javascript:alert(1)": "/", "/metrics": "/",
+	} {
+		NewWithT(t).Expect(ownPage(address)).To(Equal(want), address)
+	}
+}
+
+func TestLongTokenFitsCookies(t *testing.T) {
+	g, token := NewWithT(t), strings.Repeat(`abc;"+`, 700)
+	answer, request := httptest.NewRecorder(), httptest.NewRequest(http.MethodPost, "https://inquest.example/", nil)
+	keep(answer, request, url.QueryEscape(token))
+	for _, line := range answer.Header().Values("Set-Cookie") {
+		cookie, err := http.ParseSetCookie(line)
+		g.Expect(cookie, err).To(And(HaveField("HttpOnly", true), HaveField("Secure", true)))
+		g.Expect(len(line)).To(BeNumerically("<", 4096))
+		request.AddCookie(cookie)
+	}
+	g.Expect(credential(request)).To(Equal(token))
+}

@@ -1,0 +1,119 @@
+package console
+
+import (
+	"fmt"
+	"mime"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"inquest.dev/inquest/api/v1alpha1"
+	"inquest.dev/inquest/internal/evidence"
+	"inquest.dev/inquest/internal/incidents"
+	"inquest.dev/inquest/internal/report"
+)
+
+// pieces are an Investigation's stored evidence. There are none for a caller who may not read it.
+type pieces struct {
+	address string
+	items   []*evidence.Item
+}
+
+// quote is a citation. Its address is empty when the piece is not stored.
+type quote struct {
+	v1alpha1.Citation
+	Address string
+}
+
+func (p pieces) find(id string) *evidence.Item {
+	if i := slices.IndexFunc(p.items, func(item *evidence.Item) bool { return item.ID == id }); i >= 0 {
+		return p.items[i]
+	}
+	return nil
+}
+
+func (p pieces) addressOf(id string) string {
+	if p.find(id) == nil {
+		return ""
+	}
+	return p.address + "/evidence/" + url.PathEscape(id)
+}
+
+// quotes link by offsets, which keeps the words of logs out of addresses, and so out of a proxy's log.
+func (p pieces) quotes(citations []v1alpha1.Citation) (linked []quote) {
+	for _, citation := range citations {
+		q := quote{citation, p.addressOf(citation.Evidence)}
+		if item, text := p.find(citation.Evidence), citation.Quote; item != nil && item.Holds(text) {
+			from := strings.Index(item.Text, text)
+			q.Address += fmt.Sprintf("?from=%d&to=%d#quote", from, from+len(text))
+		}
+		linked = append(linked, q)
+	}
+	return linked
+}
+
+// shelf is the page of all pieces, without their texts, or of one.
+type shelf struct {
+	Name, Address string
+	Items         []evidence.Item
+	// Before, Quote and After make up the text of the one.
+	Before, Quote, After string
+}
+
+func (v visit) shelf(fill func(*shelf, pieces)) (shelf, error) {
+	s := shelf{Name: v.investigation.Name, Address: addressOf(v.investigation.Namespace, v.investigation.Name)}
+	err := v.desk.Read(v.Context(), v.investigation, func(incident report.Incident) error {
+		if incident.Record != nil {
+			fill(&s, pieces{s.Address, incident.Record.Items})
+		}
+		return nil
+	})
+	if err == nil && len(s.Items) == 0 {
+		err = incidents.NotFound("%s has no such evidence that you may read.", s.Name)
+	}
+	return s, err
+}
+
+func listEvidence(w http.ResponseWriter, v visit) error {
+	s, err := v.shelf(func(s *shelf, stored pieces) {
+		for _, item := range stored.items {
+			s.Items = append(s.Items, evidence.Item{ID: item.ID, Type: item.Type, Title: item.Title})
+		}
+	})
+	if err == nil {
+		page{Title: "Evidence of " + s.Name, Body: s}.write(w, v.Request, http.StatusOK, "evidence")
+	}
+	return err
+}
+
+func showEvidence(w http.ResponseWriter, v visit) error {
+	s, err := v.shelf(func(s *shelf, stored pieces) {
+		if item := stored.find(v.PathValue("id")); item != nil {
+			offset := func(name string, least int) int {
+				at, _ := strconv.Atoi(v.FormValue(name)) // With no number, nothing is marked.
+				return min(max(at, least), len(item.Text))
+			}
+			from := offset("from", 0)
+			to := offset("to", from)
+			s.Items, s.Before, s.Quote, s.After = []evidence.Item{*item}, item.Text[:from], item.Text[from:to], item.Text[to:]
+		}
+	})
+	if err == nil {
+		page{Title: s.Items[0].Title, Body: s}.write(w, v.Request, http.StatusOK, "piece")
+	}
+	return err
+}
+
+func download(w http.ResponseWriter, v visit) error {
+	name := v.PathValue("file")
+	content, err := v.desk.Artifact(v.Context(), v.investigation, name)
+	if err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", incidents.MediaType(name))
+	w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": v.investigation.Name + "-" + name}))
+	_, _ = w.Write(content) // A caller that has gone cannot be told.
+	return nil
+}
