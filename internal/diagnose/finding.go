@@ -145,10 +145,18 @@ type remark struct {
 	text  string
 }
 
-// String gives the remark as it stands in a summary.
+// String gives the remark as it stands in a summary. Of a structured log entry, that is the message.
 func (r *remark) String() string {
 	const most = 200
-	return `"` + clip.Text(strings.Join(strings.Fields(r.text), " "), most) + `"`
+	text := r.text
+	if log, ok := r.piece.(*evidence.Log); ok {
+		for _, pattern := range log.Patterns {
+			if pattern.Sample == r.text && pattern.Message != "" {
+				text = pattern.Message
+			}
+		}
+	}
+	return `"` + clip.Text(strings.Join(strings.Fields(text), " "), most) + `"`
 }
 
 // has reports whether text holds any of the phrases, which are in lower case.

@@ -121,7 +121,7 @@ func actionItems(investigation *v1alpha1.Investigation, record *v1alpha1.Postmor
 	if cause != nil {
 		add(cause.Change != nil, "Add a check before release that would have caught %s in %s.", cause.Cause, cause.Subject)
 		add(cause.Change == nil, "Find what led to %s in %s, and guard against it.", cause.Cause, cause.Subject)
-		add(len(cause.BlastRadius) > 0, "Let the %d things that depend on %s degrade more gently when it fails.", len(cause.BlastRadius), cause.Subject)
+		add(len(cause.BlastRadius) > 0, "Let what depends on %s degrade more gently when it fails.", cause.Subject)
 	}
 	add(meta.IsStatusConditionTrue(status.Conditions, v1alpha1.ConditionRemediated), "Make sure that the source of the manifests has the fix, so that the next release does not undo it.")
 	add(len(investigation.Spec.Alerts) == 0, "Add an alert for this fault: none opened the investigation.")
