@@ -236,12 +236,7 @@ func (p showPage) plan(plan *v1alpha1.RemediationPlan, ids []string) {
 			p.prose(yellow, "Risk: %s", step.Risk)
 		}
 	}
-	switch approvable := incidents.Condition(plan.Status.Conditions, v1alpha1.ConditionApprovable); {
-	case !incidents.Previewed(plan):
-		p.prose(yellow, "The executor has not previewed the plan yet.")
-	case !incidents.Approvable(plan) && approvable.Reason != v1alpha1.ReasonApplied:
-		p.prose(yellow, "%s: %s", approvable.Reason, approvable.Message)
-	}
+	p.prose(yellow, "%s", incidents.Obstacle(plan))
 }
 
 // changedLines keeps of a unified diff the changes, each with the line before it.

@@ -122,6 +122,18 @@ func Approvable(plan *v1alpha1.RemediationPlan) bool {
 	return plan != nil && Condition(plan.Status.Conditions, v1alpha1.ConditionApprovable).Status == metav1.ConditionTrue
 }
 
+// Obstacle says why a plan cannot be approved. It is empty for one that can, or that has been carried out.
+func Obstacle(plan *v1alpha1.RemediationPlan) string {
+	switch approvable := Condition(plan.Status.Conditions, v1alpha1.ConditionApprovable); {
+	case !Previewed(plan):
+		return "The executor has not previewed the plan yet."
+	case Approvable(plan) || approvable.Reason == v1alpha1.ReasonAlreadyApplied:
+		return ""
+	default:
+		return approvable.Message
+	}
+}
+
 // OpenSteps are the ids of the steps that have not been run.
 func OpenSteps(plan *v1alpha1.RemediationPlan) []string {
 	var open []string

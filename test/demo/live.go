@@ -57,6 +57,9 @@ func (s *liveStage) describe(ctx context.Context) string {
 	return s.lab.Describe(ctx)
 }
 
+// The lab has a network of its own.
+func (*liveStage) console() string { return "" }
+
 func (s *liveStage) close() error {
 	if s.lab != nil {
 		s.lab.Close()

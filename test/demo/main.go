@@ -37,6 +37,8 @@ type stage interface {
 	reach(ctx context.Context, m moment) error
 	// describe tells what may explain a failure.
 	describe(ctx context.Context) string
+	// console is the console's address, if a browser on this machine can reach it.
+	console() string
 	close() error
 }
 
@@ -75,9 +77,21 @@ func perform(ctx context.Context, s stage, keep bool) error {
 		return err
 	}
 	if keep {
-		fmt.Printf("\nEverything stays up until you press Ctrl-C. In another terminal:\n\n"+
-			"  export KUBECONFIG=%s\n  kubectl -n %s get inquest\n", cluster.Kubeconfig, story.Namespace)
-		<-ctx.Done()
+		return stayUp(ctx, s, cluster)
 	}
+	return nil
+}
+
+func stayUp(ctx context.Context, s stage, cluster *story.Cluster) error {
+	fmt.Printf("\nEverything stays up until you press Ctrl-C. In another terminal, in this folder:\n\n"+
+		"  export KUBECONFIG=%s\n  bin/inquest list -n %s\n", cluster.Kubeconfig, story.Namespace)
+	if address := s.console(); address != "" {
+		token, err := cluster.SignInToken(ctx, story.Namespace)
+		if err != nil {
+			return err
+		}
+		fmt.Printf("\nThe console is at %s/\nSign in with this token, which is good for this demo alone:\n\n%s\n", address, token)
+	}
+	<-ctx.Done()
 	return nil
 }

@@ -39,7 +39,7 @@ func (p *player) awaitTemplate(ctx context.Context, recorded *appsv1.Deployment)
 
 func (p *player) play(ctx context.Context, f *frame, live *appsv1.Deployment) error {
 	p.uids[f.Deployment.UID] = live.UID
-	if err := p.DeleteAllOf(ctx, &corev1.Pod{}, client.InNamespace(live.Namespace), client.GracePeriodSeconds(0)); err != nil {
+	if err := p.DeleteAllOf(ctx, &corev1.Pod{}, client.InNamespace(live.Namespace), client.MatchingLabels(live.Spec.Selector.MatchLabels), client.GracePeriodSeconds(0)); err != nil {
 		return err
 	}
 	for _, replicaSet := range f.ReplicaSets {

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -20,6 +21,8 @@ import (
 )
 
 const replayConfig = "recovery: {hold: 5s}\n"
+
+var startsAt = regexp.MustCompile(`"startsAt":"[^"]+"`)
 
 // replayStage is a real API server and the real operator, with a recording in place of a node.
 type replayStage struct {
@@ -32,11 +35,20 @@ type replayStage struct {
 	token     string
 }
 
-func (s *replayStage) open(ctx context.Context) (_ *story.Cluster, err error) {
+func (s *replayStage) open(ctx context.Context) (*story.Cluster, error) {
 	fmt.Println()
 	wrap("", "This runs a real etcd, kube-apiserver and `inquest serve`. There is no kubelet here, so the pods' "+
 		"states and logs, and the alert, are replayed from a recording of `make demo-live`. "+
 		"The diagnosis, the plan, the approval and the change are real.")
+	cluster, err := s.build(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return cluster, s.serve(ctx, cluster.Kubeconfig)
+}
+
+// build starts all but Inquest.
+func (s *replayStage) build(ctx context.Context) (_ *story.Cluster, err error) {
 	if s.recording, err = loadRecording(); err != nil {
 		return nil, err
 	}
@@ -56,10 +68,7 @@ func (s *replayStage) open(ctx context.Context) (_ *story.Cluster, err error) {
 	}
 	s.player = newPlayer(cluster, s.env.Kubelet)
 	account := &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: story.Namespace, Name: "default"}}
-	if err := errors.Join(cluster.CreateNamespace(ctx, story.Namespace), cluster.Create(ctx, account)); err != nil {
-		return nil, err
-	}
-	return cluster, s.serve(ctx, kubeconfig)
+	return cluster, errors.Join(cluster.CreateNamespace(ctx, story.Namespace), cluster.Create(ctx, account))
 }
 
 func (s *replayStage) serve(ctx context.Context, kubeconfig string) error {
@@ -96,17 +105,24 @@ func freeAddress() (string, error) {
 	return listener.Addr().String(), listener.Close()
 }
 
-func (s *replayStage) reach(ctx context.Context, m moment) error {
+func (s *replayStage) play(ctx context.Context, m moment) (*frame, error) {
 	recorded := s.recording[m]
 	deployment, err := s.player.awaitTemplate(ctx, &recorded.Deployment)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	scene, err := recorded.at(time.Now())
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if err := s.player.play(ctx, scene, deployment); err != nil || scene.Notification == nil {
+	// The rollout was made just now, and its alert cannot have begun before it.
+	scene.Notification = startsAt.ReplaceAll(scene.Notification, []byte(`"startsAt":"`+time.Now().UTC().Format(time.RFC3339)+`"`))
+	return scene, s.player.play(ctx, scene, deployment)
+}
+
+func (s *replayStage) reach(ctx context.Context, m moment) error {
+	scene, err := s.play(ctx, m)
+	if err != nil || len(scene.Notification) == 0 {
 		return err
 	}
 	for range notifications {
@@ -116,6 +132,8 @@ func (s *replayStage) reach(ctx context.Context, m moment) error {
 	}
 	return nil
 }
+
+func (s *replayStage) console() string { return s.address }
 
 func (s *replayStage) logPath() string { return filepath.Join(s.folder, "inquest.log") }
 

@@ -58,6 +58,17 @@ func (t *teller) show(ctx context.Context, args ...string) error {
 	return err
 }
 
+// plugin runs `kubectl inquest`, and prints the command and its output.
+func (t *teller) plugin(ctx context.Context, args ...string) (string, error) {
+	args = append(args, "-n", story.Namespace)
+	run := t.Command(ctx, "bin/inquest", args...)
+	// kubectl runs a plugin under this name.
+	run.Args[0] = "kubectl-inquest"
+	output, err := run.CombinedOutput()
+	command(append([]string{"inquest"}, args...), string(output))
+	return string(output), err
+}
+
 func (t *teller) get(ctx context.Context, args ...string) error {
 	return t.show(ctx, append([]string{"-n", story.Namespace, "get"}, args...)...)
 }
@@ -99,23 +110,19 @@ func (t *teller) diagnosis(ctx context.Context) (err error) {
 	if status.Cause != "BadRollout" || status.Hypotheses[0].Change == nil {
 		return fmt.Errorf("the diagnosis is not the rollout: %s: %s", status.Cause, status.Summary)
 	}
-	best := status.Hypotheses[0]
-	field("Cause", "%s (%d%%). %s", best.Cause, best.Confidence, best.Summary)
-	for _, changed := range best.Change.Fields {
-		field("Changed", "%s: %s -> %s", changed.Path, changed.Before, changed.After)
+	if t.plan, err = t.AwaitPlan(ctx, t.investigation); err != nil {
+		return err
 	}
-	proof := ""
-	for _, citation := range best.Citations {
-		field("Proof", "%s [%s]", citation.Quote, citation.Source)
-		proof += citation.Quote
+	page, err := t.plugin(ctx, "show", t.investigation.Name)
+	if err != nil {
+		return err
 	}
-	if !strings.Contains(proof, story.CrashLine) {
+	if !strings.Contains(strings.Join(strings.Fields(page), " "), story.CrashLine) {
 		return errors.New("the proof lacks the line that the crash logged")
 	}
 	if err := withoutPassword(status); err != nil {
 		return err
 	}
-	fmt.Println()
 	say("The pod logged its database password. Inquest took it out before it stored the line.")
 	return nil
 }
@@ -128,10 +135,7 @@ func withoutPassword(status any) error {
 	return err
 }
 
-func (t *teller) proposal(ctx context.Context) (err error) {
-	if t.plan, err = t.AwaitPlan(ctx, t.investigation); err != nil {
-		return err
-	}
+func (t *teller) proposal(ctx context.Context) error {
 	if err := withoutPassword(t.plan); err != nil {
 		return err
 	}
@@ -141,9 +145,7 @@ func (t *teller) proposal(ctx context.Context) (err error) {
 		if !step.ServerDryRun {
 			return fmt.Errorf("the diff of %s is not from the API server", step.ID)
 		}
-		field("Step", "%s, as a dry run on the API server shows it:", step.ID)
-		fmt.Println()
-		block(step.Diff)
+		field("Step", "%s. Its diff comes from a dry run on the API server.", step.ID)
 	}
 	return t.expectChanges(ctx, 0)
 }
@@ -208,20 +210,9 @@ func (t *teller) submit(ctx context.Context, approval *v1alpha1.Approval) (who, 
 }
 
 func (t *teller) approval(ctx context.Context) error {
-	approval := story.Approval("roll-back", t.plan)
-	spec, err := yaml.Marshal(approval.Spec)
+	_, err := t.plugin(ctx, "approve", t.investigation.Name, "--dry-run=false", "--wait=false", "--acknowledgement="+v1alpha1.Acknowledgement, "--as="+story.OnCall)
 	if err != nil {
 		return err
-	}
-	say("The user %s applies an Approval with this spec:", story.OnCall)
-	fmt.Println()
-	block(string(spec))
-	applied, err := t.Approve(ctx, approval)
-	if err != nil {
-		return err
-	}
-	if applied.Reason != v1alpha1.ReasonApplied {
-		return fmt.Errorf("the Approval was not applied: %s: %s", applied.Reason, applied.Message)
 	}
 	step := t.plan.Spec.Steps[0].ID
 	err = t.AwaitObject(ctx, "the receipt", t.plan, func() bool {

@@ -3,6 +3,7 @@ package story
 import (
 	"context"
 	"errors"
+	"strings"
 	"time"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
@@ -75,6 +76,21 @@ func (c *Cluster) AppointOnCall(ctx context.Context, namespace string) error {
 	case <-time.After(time.Until(binding.CreationTimestamp.Add(policyWarmUp))):
 		return nil
 	}
+}
+
+// SignInToken is that of a new ServiceAccount which may investigate and approve in a namespace.
+func (c *Cluster) SignInToken(ctx context.Context, namespace string) (string, error) {
+	_, err := c.Kubectl(ctx, "-n", namespace, "create", "serviceaccount", OnCall)
+	for _, role := range []string{"inquest-requester", "inquest-approver"} {
+		if err == nil {
+			_, err = c.Kubectl(ctx, "-n", namespace, "create", "rolebinding", role, "--clusterrole="+role, "--serviceaccount="+namespace+":"+OnCall)
+		}
+	}
+	if err != nil {
+		return "", err
+	}
+	token, err := c.Kubectl(ctx, "-n", namespace, "create", "token", OnCall, "--duration=24h")
+	return strings.TrimSpace(token), err
 }
 
 // Approval is a right Approval by OnCall of all of a plan's steps, and no dry run.

@@ -38,7 +38,7 @@ func (s *stop) String() string {
 	for _, each := range s.Next {
 		next = append(next, each.String())
 	}
-	return strings.TrimSuffix(strings.TrimPrefix(s.Name, "Deployment/")+"("+strings.Join(next, " ")+")", "()")
+	return strings.TrimSuffix(s.Name+"("+strings.Join(next, " ")+")", "()")
 }
 
 func TestPathFollowsCalls(t *testing.T) {
@@ -113,4 +113,36 @@ func TestLongTokenFitsCookies(t *testing.T) {
 		request.AddCookie(cookie)
 	}
 	g.Expect(credential(request)).To(Equal(token))
+}
+
+// A caller may be allowed to read only a part of an incident, and a part may not be written yet.
+func TestPageShowsWhateverThereIs(t *testing.T) {
+	const hostile = "<script>\u202e"
+	guess := []v1alpha1.Hypothesis{{
+		Cause: hostile, Summary: hostile, Citations: []v1alpha1.Citation{{Quote: hostile}}, NextSteps: []string{hostile}, Change: &v1alpha1.Change{Summary: hostile},
+	}}
+	waiting := v1alpha1.RemediationPlan{ObjectMeta: metav1.ObjectMeta{Name: "waiting"}, Spec: v1alpha1.RemediationPlanSpec{Summary: hostile, Steps: []v1alpha1.Step{{ID: "a"}}}}
+	opened := *waiting.DeepCopy()
+	opened.Name, opened.Status.Steps = "opened", []v1alpha1.StepStatus{{
+		ID: "a", Diff: "+" + hostile + "\n\n", Receipt: &v1alpha1.Receipt{PullRequest: &v1alpha1.PullRequestStatus{Number: 7, URL: "javascript:alert(1)"}},
+	}}
+	for want, status := range map[string]v1alpha1.InvestigationStatus{
+		"Waiting for its turn":  {},
+		"Reading a log":         {Phase: v1alpha1.PhaseRunning, Hypotheses: guess, Model: &v1alpha1.ModelRun{Progress: "Reading a log", Warnings: []string{hostile}}},
+		"Failed":                {Phase: v1alpha1.PhaseFailed, Summary: hostile, Gaps: []string{hostile}},
+		"Best guess":            {Phase: v1alpha1.PhaseEscalated, Hypotheses: guess},
+		"What to do":            {Phase: v1alpha1.PhaseCompleted, Cause: hostile, Hypotheses: guess, Plan: "unreadable"},
+		"investigations/a/lead": {Phase: v1alpha1.PhaseCompleted, Cause: hostile, Hypotheses: guess, Leader: &v1alpha1.Leader{Namespace: "a", Name: "lead"}},
+		"not previewed":         {Phase: v1alpha1.PhaseCompleted, Cause: hostile, Hypotheses: guess, Plan: "waiting"},
+		"Pull request 7":        {Phase: v1alpha1.PhaseCompleted, Cause: hostile, Hypotheses: guess, Plan: "opened"},
+	} {
+		investigation := &v1alpha1.Investigation{Status: status, Spec: v1alpha1.InvestigationSpec{
+			Title: hostile + " password=hunter2hunter2", Alerts: []v1alpha1.Alert{{Name: hostile, Summary: hostile}},
+		}}
+		view := dossierOf(report.Incident{Investigation: investigation, Plans: []v1alpha1.RemediationPlan{waiting, opened}}, nil)
+		view.MayApprove, view.MayEdit = true, true
+		answer := httptest.NewRecorder()
+		page{Body: view}.write(answer, httptest.NewRequest(http.MethodGet, "/", nil), http.StatusOK, "investigation")
+		NewWithT(t).Expect(answer.Body.String()).To(And(ContainSubstring(want), Not(MatchRegexp("<script>|\u202e|javascript:|hunter2"))), want)
+	}
 }

@@ -25,6 +25,8 @@ type pieces struct {
 type quote struct {
 	v1alpha1.Citation
 	Address string
+	// NewSource is false when the quote before it is from the same piece.
+	NewSource bool
 }
 
 func (p pieces) find(id string) *evidence.Item {
@@ -43,8 +45,8 @@ func (p pieces) addressOf(id string) string {
 
 // quotes link by offsets, which keeps the words of logs out of addresses, and so out of a proxy's log.
 func (p pieces) quotes(citations []v1alpha1.Citation) (linked []quote) {
-	for _, citation := range citations {
-		q := quote{citation, p.addressOf(citation.Evidence)}
+	for i, citation := range citations {
+		q := quote{citation, p.addressOf(citation.Evidence), i == 0 || citations[i-1].Evidence != citation.Evidence}
 		if item, text := p.find(citation.Evidence), citation.Quote; item != nil && item.Holds(text) {
 			from := strings.Index(item.Text, text)
 			q.Address += fmt.Sprintf("?from=%d&to=%d#quote", from, from+len(text))

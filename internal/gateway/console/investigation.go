@@ -123,7 +123,7 @@ func dossierOf(incident report.Incident, approvals []v1alpha1.Approval) dossier 
 			d.Others = append(d.Others, found)
 		}
 	}
-	if d.Best != nil {
+	if d.Best != nil && status.Cause != "" {
 		if d.Path = pathOf(investigation, d.Best.Hypothesis, stored); d.Answer == d.Best.Summary {
 			d.Answer = ""
 		}
@@ -136,8 +136,10 @@ func dossierOf(incident report.Incident, approvals []v1alpha1.Approval) dossier 
 		plan := &incident.Plans[i]
 		d.Fix, d.Undoable = fixOf(plan), plan.Spec.Undoes == "" && incidents.Undoable(plan, incident.Plans)
 	}
-	for _, each := range approvals {
-		if each.Spec.Plan == status.Plan {
+	// The timeline has the earlier ones, and a receipt tells of one that was carried out.
+	for i, each := range approvals {
+		applied := incidents.Condition(each.Status.Conditions, v1alpha1.ConditionApplied).Status == metav1.ConditionTrue
+		if each.Spec.Plan == status.Plan && !applied && (i == len(approvals)-1 || !approval.Spent(&each)) {
 			d.Decisions = append(d.Decisions, decisionOf(each))
 		}
 	}
@@ -154,12 +156,7 @@ func fixOf(plan *v1alpha1.RemediationPlan) *fix {
 		}
 		f.Steps = append(f.Steps, s)
 	}
-	switch approvable := incidents.Condition(plan.Status.Conditions, v1alpha1.ConditionApprovable); {
-	case !incidents.Previewed(plan):
-		f.Obstacle = "The executor has not previewed the plan yet."
-	case !f.Approvable && approvable.Reason != v1alpha1.ReasonApplied:
-		f.Obstacle = approvable.Message
-	}
+	f.Obstacle = incidents.Obstacle(plan)
 	return f
 }
 
@@ -186,10 +183,10 @@ func decisionOf(each v1alpha1.Approval) decision {
 	switch {
 	case !approval.Spent(&each):
 		d.Tone = "busy"
-	case answer.Status == metav1.ConditionTrue:
-		d.Tone = "good"
-	case answer.Reason == v1alpha1.ReasonDryRun || answer.Reason == v1alpha1.ReasonRejected:
-		d.Tone = "quiet"
+	case answer.Reason == v1alpha1.ReasonDryRun:
+		d.Tone, d.Answer = "good", "It passed, and nothing was changed."
+	case answer.Reason == v1alpha1.ReasonRejected:
+		d.Tone, d.Answer = "quiet", ""
 	}
 	return d
 }

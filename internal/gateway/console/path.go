@@ -20,7 +20,7 @@ type stop struct {
 
 // pathOf draws a victim behind the one that it calls, where the evidence shows the call, and else behind the cause.
 func pathOf(investigation *v1alpha1.Investigation, h v1alpha1.Hypothesis, stored pieces) *stop {
-	cause := &stop{Role: "Cause", Name: h.Subject.String(), Note: h.Cause, Tone: "bad"}
+	cause := &stop{Role: "Cause", Name: h.Subject.Name, Note: h.Subject.Kind, Tone: "bad"}
 	if object := stored.object(h.Subject); object != nil {
 		cause.Address = stored.addressOf(object.ID)
 	}
@@ -33,7 +33,7 @@ func pathOf(investigation *v1alpha1.Investigation, h v1alpha1.Hypothesis, stored
 				break
 			}
 			victim := h.BlastRadius[left]
-			stops[victim], reached = &stop{Role: "Also hit", Name: victim.String(), Tone: "warn"}, append(reached, victim)
+			stops[victim], reached = &stop{Role: "Also hit", Name: victim.Name, Note: victim.Kind, Tone: "warn"}, append(reached, victim)
 			cause.Next = append(cause.Next, stops[victim])
 		}
 		callee := reached[i]
@@ -42,7 +42,7 @@ func pathOf(investigation *v1alpha1.Investigation, h v1alpha1.Hypothesis, stored
 				continue
 			}
 			if call := stored.call(victim, callee); call != nil {
-				stops[victim] = &stop{Role: "Also hit", Name: victim.String(), Note: "calls " + callee.Name, Tone: "warn", Address: stored.addressOf(call.ID)}
+				stops[victim] = &stop{Role: "Also hit", Name: victim.Name, Note: victim.Kind + ", calls " + callee.Name, Tone: "warn", Address: stored.addressOf(call.ID)}
 				stops[callee].Next, reached = append(stops[callee].Next, stops[victim]), append(reached, victim)
 			}
 		}

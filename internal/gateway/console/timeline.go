@@ -40,7 +40,7 @@ func (t *timeline) note(at *metav1.Time, kind, tone, format string, values ...an
 func timelineOf(incident report.Incident, approvals []v1alpha1.Approval, stored pieces) []event {
 	investigation, status := incident.Investigation, &incident.Investigation.Status
 	t := changesOf(status, stored)
-	alerts := investigation.Spec.Alerts[:min(len(investigation.Spec.Alerts), timelineAlerts)]
+	alerts := episodesOf(investigation.Spec.Alerts)
 	for _, alert := range alerts {
 		t.note(alert.StartedAt, "Alert", "bad", "%s began to fire.", alert.Name)
 	}
@@ -69,6 +69,24 @@ func timelineOf(incident report.Incident, approvals []v1alpha1.Approval, stored 
 	}
 	slices.SortStableFunc(t, func(a, b event) int { return cmp.Compare(a.At.Unix(), b.At.Unix()) })
 	return t
+}
+
+// episodesOf folds the alerts of one name, such as one for each pod: from the first start to the last end.
+func episodesOf(alerts []v1alpha1.Alert) (episodes []v1alpha1.Alert) {
+	for _, alert := range alerts {
+		i := slices.IndexFunc(episodes, func(episode v1alpha1.Alert) bool { return episode.Name == alert.Name })
+		if i < 0 {
+			episodes = append(episodes, alert)
+			continue
+		}
+		if episodes[i].StartedAt == nil || alert.StartedAt.Before(episodes[i].StartedAt) {
+			episodes[i].StartedAt = alert.StartedAt
+		}
+		if alert.ResolvedAt == nil || episodes[i].ResolvedAt.Before(alert.ResolvedAt) {
+			episodes[i].ResolvedAt = alert.ResolvedAt
+		}
+	}
+	return episodes[:min(len(episodes), timelineAlerts)]
 }
 
 func (t *timeline) receipt(receipt *v1alpha1.Receipt) {
