@@ -33,7 +33,7 @@ generate: ## Write the CRDs, deep copies, the chart's files, config/manager and 
 test: ## Run the unit and envtest suites. PACKAGES narrows them.
 	@$(WITH_ENVTEST) go test $(PACKAGES)
 
-test-services: ## Run the suites that need Prometheus, Alertmanager, Gitea, SeaweedFS or Helm.
+test-services: ## Run the suites that need Prometheus, Alertmanager, Gitea, SeaweedFS, Helm or Chromium.
 	@$(WITH_ENVTEST) folders=$$(hack/programs helm prometheus gitea seaweedfs) && \
 		PATH="$$PATH:$$assets:$$folders" go test -tags services $(SERVICE_PACKAGES)
 
@@ -42,6 +42,10 @@ lint: ## Run go vet, golangci-lint and helm lint, and check that generated files
 	@folder=$$(hack/programs golangci-lint) && "$$folder/golangci-lint" run ./...
 	hack/generate --check
 	@folder=$$(hack/programs helm) && "$$folder/helm" lint --strict --quiet charts/inquest
+
+.PHONY: krew
+krew: ## Write the plugin's krew manifest and archives to dist/krew, for PLATFORMS and RELEASE_URL.
+	@hack/krew '$(VERSION)' '$(LDFLAGS)' '$(or $(RELEASE_URL),https://example.com/inquest)' $(or $(PLATFORMS),$(shell go env GOOS)/$(ARCH))
 
 demo: build ## Tell the story on a real API server, with replayed pods. KEEP=1 leaves it up.
 	go build -o bin/demo ./test/demo

@@ -4,10 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"inquest.dev/inquest/api/v1alpha1"
 	"inquest.dev/inquest/internal/incidents"
@@ -43,6 +45,12 @@ With investigation/NAME it starts one that waits, or follows one that is under w
 		if err != nil {
 			return err
 		}
+		if !slices.Contains([]string{"", "critical", "warning", "info"}, severity) {
+			return fmt.Errorf("--severity is critical, warning or info, not %q", severity)
+		}
+		if !slices.Contains([]string{"", "full", "rules", "manual"}, policy) {
+			return fmt.Errorf("--policy is full, rules or manual, not %q", policy)
+		}
 		var investigation *v1alpha1.Investigation
 		if target != nil && isInvestigation(target.Kind) {
 			if question+severity+policy != "" || len(symptoms) > 0 {
@@ -54,7 +62,9 @@ With investigation/NAME it starts one that waits, or follows one that is under w
 		} else {
 			draft := incidents.Draft(s.Namespace, target, question)
 			draft.Spec.Severity, draft.Spec.Policy, draft.Spec.Symptoms = v1alpha1.Severity(severity), v1alpha1.Policy(policy), symptoms
-			investigation, err = s.Start(ctx, draft)
+			if investigation, err = s.Start(ctx, draft); apierrors.IsNotFound(err) {
+				return fmt.Errorf("%w; choose a namespace with -n", err)
+			}
 		}
 		if err != nil {
 			return err

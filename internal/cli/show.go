@@ -74,7 +74,7 @@ func (s *session) show(ctx context.Context, investigation *v1alpha1.Investigatio
 	page.finding(investigation)
 	if s.section("Fix"); plan != nil {
 		page.plan(plan, incidents.OpenSteps(plan))
-	} else if status.Leader == nil {
+	} else if status.Leader == nil && len(status.Hypotheses) > 0 {
 		s.prose(plain, "%s", incidents.Condition(status.Conditions, v1alpha1.ConditionRemediated).Message)
 	}
 	page.recovery(investigation)
@@ -112,6 +112,8 @@ func (s *session) next(investigation *v1alpha1.Investigation, plan *v1alpha1.Rem
 		return s.suggestFor("postmortem", investigation)
 	case state == incidents.StateVerifying || state == incidents.StateAwaitingMerge:
 		return s.suggestFor("show", investigation)
+	case state == incidents.StateNeedsPerson && len(status.Hypotheses) == 0:
+		return s.suggestFor("show", investigation, "-v")
 	case state == incidents.StateFailed:
 		return s.suggest("doctor", "-n", investigation.Namespace)
 	}
