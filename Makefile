@@ -15,7 +15,7 @@ WITH_ENVTEST = assets=$$(hack/programs envtest) && export KUBEBUILDER_ASSETS="$$
 # The packages that have a test file with the build tag "services".
 SERVICE_PACKAGES = $(sort $(dir $(shell grep -rlE --include='*_test.go' '^//go:build.*services' ./api ./cmd ./internal ./test)))
 
-.PHONY: help build image generate test test-services lint demo demo-live e2e e2e-gitops faults recording lab
+.PHONY: help build image generate test test-services lint bench demo demo-live e2e e2e-gitops faults recording lab
 
 help: ## List the targets.
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  %-15s %s\n", $$1, $$2}' Makefile
@@ -46,6 +46,10 @@ lint: ## Run go vet, golangci-lint and helm lint, and check that generated files
 .PHONY: krew
 krew: ## Write the plugin's krew manifest and archives to dist/krew, for PLATFORMS and RELEASE_URL.
 	@hack/krew '$(VERSION)' '$(LDFLAGS)' '$(or $(RELEASE_URL),https://example.com/inquest)' $(or $(PLATFORMS),$(shell go env GOOS)/$(ARCH))
+
+bench: build ## Measure speed and memory on a real API server. FOCUS narrows it; TIMES=10 multiplies the sizes.
+	go build -o bin/bench ./test/bench
+	@$(WITH_ENVTEST) PATH="$$assets:$$PATH" exec bin/bench -only '$(FOCUS)' -times $(or $(TIMES),1)
 
 demo: build ## Tell the story on a real API server, with replayed pods. KEEP=1 leaves it up.
 	go build -o bin/demo ./test/demo

@@ -103,7 +103,7 @@ func Load(path string) (*Config, error) {
 		Agent:    defaultAgent(),
 		Recovery: Recovery{Hold: Duration{time.Minute}, Timeout: Duration{10 * time.Minute}},
 		Retention: Retention{
-			Investigations: Duration{7 * 24 * time.Hour}, MaxInvestigations: 1000,
+			Investigations: Duration{7 * 24 * time.Hour}, MaxInvestigations: 10000,
 			Postmortems: Duration{365 * 24 * time.Hour}, MaxPostmortems: 500,
 		},
 	}

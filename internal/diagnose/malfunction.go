@@ -44,10 +44,15 @@ func malfunctions(cause Cause) finder {
 		if w.batch() {
 			return nil
 		}
-		f := w.malfunction(s)
+		f, known := s.malfunctioning[w]
+		if !known {
+			f = w.malfunction(s)
+			s.malfunctioning[w] = f
+		}
 		if f == nil || causeAfter(f.change) != cause {
 			return nil
 		}
+		s.malfunctioning[w] = nil // It has one cause, and the ranking may now change it.
 		if f.change != nil {
 			f.summary += " " + sinceChange(f.change)
 			f.quoting(f.change, f.change.Summary)

@@ -77,17 +77,18 @@ type scene struct {
 	named []*workload
 
 	// These are worked out when first needed.
-	loads    map[string]load
-	domains  map[label]domains
-	bindings map[*corev1.PersistentVolumeClaim]mismatch
-	slow     []slowdown
+	loads          map[string]load
+	domains        map[label]domains
+	bindings       map[*corev1.PersistentVolumeClaim]mismatch
+	slow           []slowdown
+	malfunctioning map[*workload]*finding
 	// compared counts the names that guesses have been tried against.
 	compared int
 }
 
 func newScene(b *evidence.Bundle) *scene {
 	s := &scene{
-		Bundle: b, now: b.CapturedAt, scope: map[string]bool{},
+		Bundle: b, now: b.CapturedAt, scope: map[string]bool{}, malfunctioning: map[*workload]*finding{},
 		loads: map[string]load{}, domains: map[label]domains{}, bindings: map[*corev1.PersistentVolumeClaim]mismatch{},
 	}
 	for _, namespace := range b.Namespaces {

@@ -62,9 +62,6 @@ func NewBundle(capture *Capture, request Request) *Bundle {
 	if len(b.Namespaces) == 0 {
 		b.Namespaces = workloadNamespaces(capture.Objects, false)
 	}
-	if target := request.Spec.Target; target != nil {
-		b.Target = new(target.In(request.Namespace))
-	}
 	scope := newScope(b.Namespaces)
 	b.Objects = newObjects(scope.narrow(capture.Objects))
 
@@ -72,9 +69,8 @@ func NewBundle(capture *Capture, request Request) *Bundle {
 	for object := range b.Objects.All() {
 		redactor.Object(object)
 	}
-	b.Symptoms = redactAll(redactor, slices.Concat(request.Spec.Symptoms, capture.Symptoms))
-	b.AffectedServices = redactAll(redactor, slices.Clone(request.Spec.AffectedServices))
-	b.Environment = redactor.Text(request.Spec.Environment)
+	b.Symptoms = capture.Symptoms
+	b.ask(request, redactor)
 	b.grantConfigMaps(capture, request)
 	b.addLogs(capture.Logs, scope, redactor)
 	b.addReadings(capture, scope, redactor)
@@ -86,6 +82,16 @@ func NewBundle(capture *Capture, request Request) *Bundle {
 	b.Changes = findChanges(b)
 	b.Calls = findCalls(b)
 	return b
+}
+
+// ask takes in what the request says of the incident.
+func (b *Bundle) ask(request Request, redactor *redact.Redactor) {
+	if b.Target = nil; request.Spec.Target != nil {
+		b.Target = new(request.Spec.Target.In(request.Namespace))
+	}
+	b.Symptoms = redactAll(redactor, slices.Concat(request.Spec.Symptoms, b.Symptoms))
+	b.AffectedServices = redactAll(redactor, slices.Clone(request.Spec.AffectedServices))
+	b.Environment = redactor.Text(request.Spec.Environment)
 }
 
 // grantConfigMaps puts the ConfigMaps that the request names among the checks, where they are sure to be kept.

@@ -1,13 +1,14 @@
 package evidence
 
 import (
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/runtime"
+	kubejson "k8s.io/apimachinery/pkg/util/json"
 
 	"inquest.dev/inquest/api/v1alpha1"
 )
@@ -23,7 +24,12 @@ func (f Field) String() string { return f.Path + ": " + f.Value }
 
 // Fields flattens a pointer to an API object, or to a part of one.
 func Fields(object any) []Field {
-	tree, err := runtime.DefaultUnstructuredConverter.ToUnstructured(object)
+	// Kubernetes' own converter takes longer to learn a type than a whole diagnosis takes.
+	var tree any
+	text, err := json.Marshal(object)
+	if err == nil {
+		err = kubejson.Unmarshal(text, &tree)
+	}
 	if err != nil {
 		return []Field{{Path: "unreadable", Value: err.Error()}}
 	}

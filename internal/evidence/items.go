@@ -1,42 +1,85 @@
 package evidence
 
 import (
-	"cmp"
+	"math"
 	"slices"
 	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
 )
 
-// Items renders every piece, most useful first: those that have been cited, then gaps, changes and
-// checks, then what shows trouble, then the rest. It is not safe for concurrent use.
+// Items renders every piece, most useful first. It is not safe for concurrent use.
 func (b *Bundle) Items() []*Item {
-	var items []*Item
+	items, _ := b.MostUseful(math.MaxInt)
+	return items
+}
+
+// MostUseful renders the pieces that have been cited, and up to a total of most: what is about
+// the target or the cited, then gaps, changes and checks, then what shows trouble, then the rest.
+func (b *Bundle) MostUseful(most int) (items []*Item, omitted int) {
+	central, unwell := map[Ref]bool{}, map[Ref]bool{}
 	for id := range len(b.index.byID) {
-		items = append(items, b.index.byID["e"+strconv.Itoa(id+1)])
+		item := b.index.byID["e"+strconv.Itoa(id+1)]
+		if items = append(items, item); item.Subject != nil {
+			central[b.holderOf(*item.Subject)] = true
+		}
 	}
-	pieces := slices.Concat(asPieces(b.Gaps), asPieces(b.Changes), asPieces(b.Checks), asPieces(b.Logs),
-		asPieces(slices.Collect(b.Objects.All())), asPieces(b.Calls), asPieces(b.Series))
-	unwell := map[Ref]bool{}
 	if b.Target != nil {
-		unwell[*b.Target] = true
+		central[b.holderOf(*b.Target)], unwell[*b.Target] = true, true
 	}
 	for _, pod := range b.Objects.Pods {
 		if isUnwell(pod) {
 			unwell[RefOf(pod)], unwell[b.Objects.WorkloadOf(pod)] = true, true
 		}
 	}
-	ranks := make(map[Piece]usefulness, len(pieces))
-	for _, piece := range pieces {
-		ranks[piece] = usefulnessOf(piece, unwell)
-	}
-	slices.SortStableFunc(pieces, func(x, y Piece) int { return cmp.Compare(ranks[x], ranks[y]) })
-	for _, piece := range pieces {
+	var ranked [routine + 1][]Piece
+	for _, piece := range slices.Concat(asPieces(b.Gaps), asPieces(b.Changes), asPieces(b.Checks), asPieces(b.Logs),
+		asPieces(slices.Collect(b.Objects.All())), asPieces(b.Calls), asPieces(b.Series)) {
+		rank := usefulnessOf(piece, unwell)
+		if b.Target != nil && b.concerns(piece, central) {
+			rank = pertinent
+		}
 		if b.index.byPiece[piece] == nil {
-			items = append(items, b.Item(piece))
+			ranked[rank] = append(ranked[rank], piece)
 		}
 	}
-	return items
+	for _, piece := range slices.Concat(ranked[:]...) {
+		if len(items) < most {
+			items = append(items, b.Item(piece))
+		} else {
+			omitted++
+		}
+	}
+	return items, omitted
+}
+
+// holderOf is the workload that an object is or belongs to, or else the object.
+func (b *Bundle) holderOf(ref Ref) Ref {
+	if object := b.Objects.Get(ref); object != nil {
+		return b.Objects.WorkloadOf(object)
+	}
+	return ref
+}
+
+// concerns reports whether a piece is about one of some workloads, or about the read itself.
+func (b *Bundle) concerns(piece Piece, workloads map[Ref]bool) bool {
+	switch p := piece.(type) {
+	case *Change:
+		return workloads[p.Subject]
+	case *Log:
+		return workloads[b.holderOf(p.Pod)]
+	case *Call:
+		return workloads[p.Caller]
+	case *Series:
+		return slices.ContainsFunc([]string{"Deployment", "StatefulSet", "DaemonSet"}, func(kind string) bool {
+			return workloads[Ref{Kind: kind, Namespace: p.Namespace, Name: p.Workload}]
+		}) || workloads[Ref{Kind: "Node", Name: p.Node}]
+	case *corev1.Event:
+		return workloads[b.holderOf(aboutOf(p))]
+	case Object:
+		return workloads[b.Objects.WorkloadOf(p)]
+	}
+	return true
 }
 
 func asPieces[T any](list []T) []Piece {
@@ -51,7 +94,8 @@ func asPieces[T any](list []T) []Piece {
 type usefulness int
 
 const (
-	essential usefulness = iota
+	pertinent usefulness = iota
+	essential
 	troubled
 	suspect
 	background

@@ -32,6 +32,7 @@ import (
 	"inquest.dev/inquest/internal/controller/executor"
 	"inquest.dev/inquest/internal/controller/investigator"
 	"inquest.dev/inquest/internal/controller/replicas"
+	"inquest.dev/inquest/internal/controller/requests"
 	"inquest.dev/inquest/internal/evidence"
 	"inquest.dev/inquest/internal/gateway"
 	"inquest.dev/inquest/internal/notify"
@@ -79,6 +80,7 @@ func (o *Operator) Run(ctx context.Context, listener net.Listener) error {
 	cluster := rest.CopyConfig(o.Kubernetes)
 	// The API server's own priority and fairness paces the requests.
 	cluster.QPS = -1
+	cluster.Wrap(requests.Counting)
 	bounded := rest.CopyConfig(cluster)
 	bounded.Timeout = 10 * time.Second
 	direct, err := client.New(bounded, client.Options{Scheme: scheme})
@@ -120,7 +122,10 @@ func (o *Operator) control(ctx context.Context, cluster *rest.Config, direct cli
 	}
 	manager, err := ctrl.NewManager(cluster, ctrl.Options{
 		Scheme: direct.Scheme(), Logger: o.Log,
-		Cache:          cache.Options{DefaultTransform: cache.TransformStripManagedFields()},
+		Cache: cache.Options{
+			DefaultTransform: cache.TransformStripManagedFields(),
+			ByObject:         map[client.Object]cache.ByObject{&v1alpha1.Investigation{}: {Transform: investigator.Slim}},
+		},
 		Metrics:        metricsserver.Options{BindAddress: "0"},
 		Controller:     ctrlconfig.Controller{SkipNameValidation: new(true)},
 		LeaderElection: o.ElectLeader, LeaderElectionID: "inquest-executor",

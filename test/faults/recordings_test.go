@@ -27,6 +27,15 @@ func TestRecordings(t *testing.T) {
 			g.Expect(err).NotTo(HaveOccurred())
 			result := diagnose.Diagnose(bundle)
 			g.Expect(verdict(result)).To(Equal(f.answer()), result.Summary)
+
+			// Investigations of one namespace share a read, so no rule may change it.
+			untouched, err := evidence.Collect(t.Context(), source, evidence.Request{Namespace: f.namespace()})
+			g.Expect(err).NotTo(HaveOccurred())
+			g.Expect(contents(bundle)).To(Equal(contents(untouched)))
 		})
 	}
+}
+
+func contents(b *evidence.Bundle) []any {
+	return []any{b.Objects, b.Logs, b.Changes, b.Calls, b.Series, b.Checks, b.Gaps}
 }

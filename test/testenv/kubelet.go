@@ -26,6 +26,7 @@ type Kubelet struct {
 	server *httptest.Server
 	mutex  sync.Mutex
 	logs   map[LogKey][]logLine
+	floods sync.Map
 }
 
 // LogKey names one run of one container.
@@ -57,9 +58,26 @@ func (k *Kubelet) SetLog(key LogKey, text string) {
 	k.logs[key] = lines
 }
 
+// Flood has a container's log be so many bytes long, and sent whole, whatever limit is asked for.
+func (k *Kubelet) Flood(key LogKey, bytes int64) { k.floods.Store(key, bytes) }
+
+func flood(w io.Writer, bytes int64) {
+	chunk := strings.Repeat("level=info msg=served path=/items status=200\n", 1000)
+	for ; bytes > 0; bytes -= int64(len(chunk)) {
+		if _, err := io.WriteString(w, chunk); err != nil {
+			return
+		}
+	}
+}
+
 func (k *Kubelet) serveLog(w http.ResponseWriter, r *http.Request) {
 	query := r.URL.Query()
 	key := LogKey{r.PathValue("namespace"), r.PathValue("pod"), r.PathValue("container"), query.Get("previous") == "true"}
+	stored, _ := k.floods.Load(key)
+	if bytes, ok := stored.(int64); ok {
+		flood(w, bytes)
+		return
+	}
 	k.mutex.Lock()
 	lines, known := k.logs[key]
 	k.mutex.Unlock()

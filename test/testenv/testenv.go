@@ -129,6 +129,9 @@ func (e *Env) User(name string) (*rest.Config, error) {
 	return user.Config(), nil
 }
 
+// EtcdURL is where etcd listens.
+func (e *Env) EtcdURL() string { return e.plane.ControlPlane.Etcd.URL.String() }
+
 // Stop ends the servers and removes their files.
 func (e *Env) Stop() error {
 	if e.Kubelet != nil {

@@ -4,15 +4,20 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/metrics"
 
 	"inquest.dev/inquest/api/v1alpha1"
 	"inquest.dev/inquest/internal/clip"
+	"inquest.dev/inquest/internal/controller/requests"
 	"inquest.dev/inquest/internal/controller/status"
 	"inquest.dev/inquest/internal/redact"
 	"inquest.dev/inquest/internal/remedy"
@@ -22,11 +27,20 @@ import (
 // persistence is how long a fault that may pass is retried before the Investigation fails.
 const persistence = time.Minute
 
+// piecesOfTarget is how many pieces are stored when the rules alone looked at one target.
+const piecesOfTarget = 100
+
+var requestsMade = promauto.With(metrics.Registry).NewHistogram(prometheus.HistogramOpts{
+	Name: "inquest_diagnosis_api_requests", Help: "Requests to the API server for one diagnosis by the rules.", Buckets: prometheus.ExponentialBuckets(5, 2, 8),
+})
+
 func needsDiagnosis(investigation *v1alpha1.Investigation) bool {
 	return !investigation.Status.Phase.Final() && !investigation.Spec.Cancelled && !waiting(investigation) && !consulting(investigation)
 }
 
 func (r *Investigator) diagnose(ctx context.Context, investigation *v1alpha1.Investigation) (time.Duration, error) {
+	ctx, made := requests.Count(ctx)
+	defer func() { requestsMade.Observe(float64(made.Load())) }()
 	if err := r.save(ctx, investigation, func(s *v1alpha1.InvestigationStatus) {
 		if s.Phase != v1alpha1.PhaseRunning || s.StartedAt == nil {
 			begin(investigation, r.now())
@@ -141,10 +155,17 @@ func finish(investigation *v1alpha1.Investigation) {
 }
 
 func (r *Investigator) storeEvidence(ctx context.Context, investigation *v1alpha1.Investigation, found *finding) error {
-	spec, err := report.Pack(investigation.Name, found.bundle, found.result)
+	// A model works from what is stored. Without one, a copy of the whole namespace for each of its workloads serves nobody.
+	most := math.MaxInt
+	if investigation.Spec.Target != nil && !r.Agent.Wanted(&investigation.Spec, found.result) {
+		most = piecesOfTarget
+	}
+	items, omitted := found.bundle.MostUseful(most)
+	spec, err := report.Record{Diagnosis: found.result, Items: items}.Pack(investigation.Name)
 	if err != nil {
 		return err
 	}
+	spec.OmittedPieces += int32(omitted)
 	stored := &v1alpha1.Evidence{ObjectMeta: child(investigation, investigation.Name), Spec: spec}
 	if err := r.Client.Create(ctx, stored); !apierrors.IsAlreadyExists(err) {
 		return err

@@ -65,8 +65,13 @@ func (r *Investigator) verify(ctx context.Context, investigation *v1alpha1.Inves
 		return wait, nil
 	}
 
+	// Another's read will do, unless a new plan may come of it. The checks then count as of that read.
+	notBefore, seen := time.Now().Add(-status.Patience(0)), r.Clock.Now()
+	if outdated(investigation, plan) || fix.At.After(notBefore) {
+		notBefore = time.Now()
+	}
 	var checks *v1alpha1.Recovery
-	switch found, err := r.examine(ctx, investigation, recovery.Request(investigation, r.Checks)); {
+	switch found, err := r.examineSince(ctx, investigation, recovery.Request(investigation, r.Checks), notBefore); {
 	case err != nil:
 		checks = recovery.Unreadable(redact.Text(err.Error()))
 	case outdated(investigation, plan) && !undoAskedFor(investigation, plan) && found.result.Outcome == v1alpha1.OutcomeDiagnosed:
@@ -75,8 +80,9 @@ func (r *Investigator) verify(ctx context.Context, investigation *v1alpha1.Inves
 		checks = recovery.Observation{
 			Investigation: investigation, Bundle: found.bundle, Diagnosis: found.result, Queries: r.Checks, Merged: fix.Merged,
 		}.Assess(r.Clock.Now())
+		seen = r.Clock.Now().Add(-time.Since(found.bundle.CapturedAt))
 	}
-	verdict := recovery.Rules{Hold: r.Hold, Timeout: r.Timeout}.Judge(checks, fix, r.Clock.Now())
+	verdict := recovery.Rules{Hold: r.Hold, Timeout: r.Timeout}.Judge(checks, fix, seen)
 	if verdict.Again == 0 && verdict.State != metav1.ConditionTrue {
 		verdict.Again = status.Patience(r.Clock.Since(investigation.Status.FinishedAt.Time))
 	}

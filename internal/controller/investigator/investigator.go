@@ -4,8 +4,8 @@ package investigator
 import (
 	"context"
 	"errors"
-	"fmt"
 	"strings"
+	"sync"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -26,13 +26,11 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 
 	"inquest.dev/inquest/api/v1alpha1"
-	"inquest.dev/inquest/internal/admission"
 	"inquest.dev/inquest/internal/agent"
 	"inquest.dev/inquest/internal/archive"
 	"inquest.dev/inquest/internal/clip"
 	"inquest.dev/inquest/internal/controller/replicas"
 	"inquest.dev/inquest/internal/controller/status"
-	"inquest.dev/inquest/internal/diagnose"
 	"inquest.dev/inquest/internal/evidence"
 	"inquest.dev/inquest/internal/intake"
 	"inquest.dev/inquest/internal/notify"
@@ -65,6 +63,10 @@ type Investigator struct {
 	// Alerts stores the alerts that the investigator raises itself.
 	Alerts   *intake.Store
 	Notifier notify.Notifier
+
+	reads evidence.Shared
+	// requests holds a request by the UID of each Investigation that waits for a look.
+	requests sync.Map
 }
 
 // SetupWithManager has the manager run the reconcilers, and the removal of old records.
@@ -78,6 +80,7 @@ func (r *Investigator) SetupWithManager(manager ctrl.Manager) error {
 	}}
 	wake := builder.WithPredicates(predicate.Or[client.Object](phaseChanged, predicate.GenerationChangedPredicate{}))
 	return errors.Join(
+		r.noteRequests(manager),
 		ctrl.NewControllerManagedBy(manager).Named("diagnosis").WithOptions(options).
 			For(&v1alpha1.Investigation{}).
 			Complete(r.reconciler(needsDiagnosis, r.diagnose)),
@@ -95,31 +98,6 @@ func (r *Investigator) SetupWithManager(manager ctrl.Manager) error {
 		manager.Add(r.Replicas),
 		manager.Add(ctrlmanager.RunnableFunc(r.sweepUntilDone)),
 	)
-}
-
-// finding is a diagnosis with the evidence behind it.
-type finding struct {
-	bundle *evidence.Bundle
-	result *diagnose.Result
-}
-
-var errScopeNotGuarded = errors.New("spec.scope cannot be trusted")
-
-func (r *Investigator) examine(ctx context.Context, investigation *v1alpha1.Investigation, spec v1alpha1.InvestigationSpec) (*finding, error) {
-	if spec.Scope != nil {
-		guard, err := admission.Scope.Read(ctx, r.Client)
-		if err != nil {
-			return nil, err
-		}
-		if err := guard.Covers(investigation.CreationTimestamp.Time); err != nil {
-			return nil, fmt.Errorf("%w: %w", errScopeNotGuarded, err)
-		}
-	}
-	bundle, err := evidence.Collect(ctx, r.Source, evidence.Request{Namespace: investigation.Namespace, Spec: spec})
-	if err != nil {
-		return nil, err
-	}
-	return &finding{bundle, diagnose.Diagnose(bundle)}, nil
 }
 
 // save stores the status, and announces what changed. An alert that joined meanwhile changed only

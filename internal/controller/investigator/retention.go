@@ -103,8 +103,11 @@ func lastActivity(investigation *v1alpha1.Investigation) time.Time {
 func (r *Investigator) remove(ctx context.Context, object client.Object) error {
 	if r.Archive != nil {
 		var err error
-		if investigation, ok := object.(*v1alpha1.Investigation); ok {
-			_, err = r.upload(ctx, investigation)
+		if _, ok := object.(*v1alpha1.Investigation); ok {
+			var whole v1alpha1.Investigation
+			if err = r.Client.Get(ctx, client.ObjectKeyFromObject(object), &whole); err == nil {
+				_, err = r.upload(ctx, &whole)
+			}
 		} else {
 			err = r.uploadPostmortem(ctx, client.ObjectKeyFromObject(object))
 		}
