@@ -1,4 +1,4 @@
-# Every target builds without cgo and with no other flag that changes the compiled packages, so that
+# Every target but test-race builds without cgo and with no other flag that changes the compiled packages, so that
 # all share one build cache, the binary is static, and nothing needs a C compiler.
 export CGO_ENABLED := 0
 
@@ -14,8 +14,10 @@ WITH_ENVTEST = assets=$$(hack/programs envtest) && export KUBEBUILDER_ASSETS="$$
 
 # The packages that have a test file with the build tag "services".
 SERVICE_PACKAGES = $(sort $(dir $(shell grep -rlE --include='*_test.go' '^//go:build.*services' ./api ./cmd ./internal ./test)))
+# The packages that start goroutines, which are those that check for leaks.
+RACE_PACKAGES = $(sort $(dir $(shell grep -rl --include='*_test.go' 'leaks.Check' ./api ./internal ./test)))
 
-.PHONY: help build image generate test test-services lint bench demo demo-live e2e e2e-gitops faults recording lab
+.PHONY: help build image generate test test-services test-race chaos lint krew bench demo demo-live e2e e2e-gitops faults recording lab
 
 help: ## List the targets.
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  %-15s %s\n", $$1, $$2}' Makefile
@@ -37,13 +39,20 @@ test-services: ## Run the suites that need Prometheus, Alertmanager, Gitea, Seaw
 	@$(WITH_ENVTEST) folders=$$(hack/programs helm prometheus gitea seaweedfs) && \
 		PATH="$$PATH:$$assets:$$folders" go test -tags services $(SERVICE_PACKAGES)
 
+test-race: ## Run the suites of concurrent code under the race detector. Needs a C compiler.
+	@$(WITH_ENVTEST) CGO_ENABLED=1 go test -race -vet=off -gcflags='all=-l -dwarf=false' -ldflags=-w $(RACE_PACKAGES)
+
+chaos: build ## Play incidents with a seeded fault each. RUNS (500) and SEED (1) choose them; FOCUS narrows them.
+	go build -o bin/chaos ./test/chaos
+	@$(WITH_ENVTEST) folder=$$(hack/programs prometheus) && \
+		PATH="$$PATH:$$folder" exec bin/chaos -focus '$(FOCUS)' $(if $(RUNS),-runs $(RUNS)) $(if $(SEED),-seed $(SEED))
+
 lint: ## Run go vet, golangci-lint and helm lint, and check that generated files are current.
 	go vet -tags services,e2e ./...
 	@folder=$$(hack/programs golangci-lint) && "$$folder/golangci-lint" run ./...
 	hack/generate --check
 	@folder=$$(hack/programs helm) && "$$folder/helm" lint --strict --quiet charts/inquest
 
-.PHONY: krew
 krew: ## Write the plugin's krew manifest and archives to dist/krew, for PLATFORMS and RELEASE_URL.
 	@hack/krew '$(VERSION)' '$(LDFLAGS)' '$(or $(RELEASE_URL),https://example.com/inquest)' $(or $(PLATFORMS),$(shell go env GOOS)/$(ARCH))
 

@@ -16,6 +16,7 @@ import (
 
 	"inquest.dev/inquest/internal/config"
 	"inquest.dev/inquest/internal/operator"
+	"inquest.dev/inquest/test/leaks"
 	"inquest.dev/inquest/test/scripted"
 	"inquest.dev/inquest/test/testenv"
 )
@@ -24,6 +25,7 @@ func TestMain(m *testing.M) {
 	if err := withInquest(func() { m.Run() }); err != nil {
 		log.Fatal(err)
 	}
+	leaks.Check()
 }
 
 // withInquest runs the examples and tests beside a real API server, gateway and investigator and a scripted model, which the environment points to.

@@ -17,6 +17,7 @@ import (
 	"inquest.dev/inquest/internal/evidence"
 	"inquest.dev/inquest/internal/report"
 	"inquest.dev/inquest/internal/sandbox"
+	"inquest.dev/inquest/test/leaks"
 	"inquest.dev/inquest/test/scripted"
 )
 
@@ -24,7 +25,8 @@ func TestMain(m *testing.M) {
 	if os.Args[len(os.Args)-1] == "work" {
 		sandbox.Work()
 	}
-	os.Exit(m.Run())
+	defer leaks.Check()
+	m.Run()
 }
 
 const (

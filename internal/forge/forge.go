@@ -180,6 +180,10 @@ func (c *Client) Read(ctx context.Context, repository, branch, path string) (*En
 	}
 	var children []content
 	if json.Unmarshal(reply, &children) == nil {
+		// Git keeps no empty folder.
+		if len(children) == 0 && path != "" || len(children) > 0 && children[0].Path == "" {
+			return nil, errNoAnswer
+		}
 		folder := &Entry{Path: path, Folder: true}
 		for _, child := range children {
 			if child.Type == "file" || child.Type == "dir" {
@@ -192,6 +196,8 @@ func (c *Client) Read(ctx context.Context, repository, branch, path string) (*En
 	switch err := json.Unmarshal(reply, &file); {
 	case err != nil:
 		return nil, fmt.Errorf("the reply is neither a file nor a folder: %w", err)
+	case file.Type == "":
+		return nil, errNoAnswer
 	case file.Type != "file" || file.Path != path:
 		return nil, fmt.Errorf("%s is a link or a submodule", path)
 	case file.Content == "" && file.Size > 0:

@@ -6,10 +6,13 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	. "github.com/onsi/gomega"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"inquest.dev/inquest/api/v1alpha1"
 	"inquest.dev/inquest/internal/approval"
 	"inquest.dev/inquest/internal/evidence"
 )
@@ -57,9 +60,9 @@ func (g *github) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		encoded, _ := json.Marshal([]byte(content))
 		reply = fmt.Sprintf(`{"type":"file","path":%q,"sha":%q,"content":%s}`, strings.TrimPrefix(path, "/contents/"), approval.Hash(content), encoded)
 	case path == "/git/refs" && isRef && body.SHA == "c1" && g.files[branch] == "":
-		code, g.files[branch] = http.StatusCreated, g.files["main"]
+		code, reply, g.files[branch] = http.StatusCreated, fmt.Sprintf(`{"ref":%q}`, body.Ref), g.files["main"]
 	case r.Method == http.MethodPut && body.SHA == approval.Hash(g.files[body.Branch]):
-		g.files[body.Branch], g.commits = string(body.Content), g.commits+1
+		reply, g.files[body.Branch], g.commits = `{"commit":{"sha":"c2"}}`, string(body.Content), g.commits+1
 	case r.Method == http.MethodGet && path == "/pulls":
 		if reply = "[]"; len(g.pulls) > 0 && r.URL.Query().Get("head") == "team:"+g.pulls[0] {
 			reply = "[" + pull(g.pulls[0]) + "]"
@@ -75,14 +78,64 @@ func (g *github) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	_, _ = w.Write([]byte(reply))
 }
 
-func TestAPullRequestOnGitHubSurvivesAnOutageMidway(t *testing.T) {
-	forge := &github{files: map[string]string{"main": deployment}, outages: 1}
+func onGitHub(t *testing.T, forge http.Handler) (*shop, v1alpha1.Step) {
 	server := httptest.NewServer(forge)
-	defer server.Close()
+	t.Cleanup(server.Close)
 	s := newShop(t, deployment)
 	s.useForge(evidence.Settings{GitHub: evidence.ForgeSettings{URL: server.URL, Token: "token"}})
-	step := s.step("Deployment/web", `operation: OpenPullRequest, openPullRequest: {repository: team/deploy, title: More memory, path: $ns/web.yaml,
+	return s, s.step("Deployment/web", `operation: OpenPullRequest, openPullRequest: {repository: team/deploy, title: More memory, path: $ns/web.yaml,
   edit: {operation: SetEnv, setEnv: {container: app, name: CART, value: "http://cart/v1"}}}`)
+}
+
+// requestsToOpen is how many requests it takes to prepare and open a pull request.
+const requestsToOpen = 8
+
+func TestTwoExecutorsOpenOnePullRequest(t *testing.T) {
+	for overtakenAt := 5; overtakenAt <= requestsToOpen; overtakenAt++ {
+		forge, rival := &github{files: map[string]string{"main": deployment}}, make(chan *Change, 1)
+		var requests atomic.Int32
+		s, step := onGitHub(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if int(requests.Add(1)) == overtakenAt {
+				_, _ = (<-rival).Apply(r.Context()) // Its work shows in the forge.
+			}
+			forge.ServeHTTP(w, r)
+		}))
+		change := s.prepare(step)
+		rival <- change
+		s.Expect(change.Apply(s.ctx)).To(HaveField("PullRequest.Number", int64(1)), "overtaken at request %d", overtakenAt)
+		s.Expect(rival).To(BeEmpty())
+		s.Expect([]int{forge.commits, len(forge.pulls)}).To(HaveEach(1))
+	}
+}
+
+func TestRubbishFromAForgeIsNeitherYesNorNo(t *testing.T) {
+	var forge *github
+	var rubbish string
+	var left int
+	s, step := onGitHub(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if left--; left >= 0 {
+			forge.ServeHTTP(w, r)
+		} else {
+			_, _ = w.Write([]byte(rubbish))
+		}
+	}))
+	for _, rubbish = range []string{"{}", "[]", "[{}]", "null", "<html>"} {
+		for sound := range requestsToOpen {
+			forge, left = &github{files: map[string]string{"main": deployment}}, sound
+			change, err := s.World.Prepare(s.ctx, &v1alpha1.RemediationPlan{ObjectMeta: metav1.ObjectMeta{Namespace: s.name}}, step)
+			if err == nil {
+				_, err = change.Apply(s.ctx)
+			}
+			s.Expect(err).To(HaveOccurred(), "%s after %d requests", rubbish, sound)
+			s.Expect(AsRefusal(err)).To(BeNil(), "%s after %d requests", rubbish, sound)
+		}
+		s.Expect(s.Follow(s.ctx, s.name, step, 1)).Error().To(HaveOccurred())
+	}
+}
+
+func TestAPullRequestOnGitHubSurvivesAnOutageMidway(t *testing.T) {
+	forge := &github{files: map[string]string{"main": deployment}, outages: 1}
+	s, step := onGitHub(t, forge)
 
 	_, err := s.prepare(step).Apply(s.ctx)
 	s.Expect(err).To(MatchError(ContainSubstring("502")))

@@ -75,6 +75,9 @@ func (c *incident) route(ctx context.Context, found *suggestion, direct Proposal
 		if err != nil {
 			proposal.Advice = []string{fmt.Sprintf("%s would undo a change in the cluster, so make it in Git: %s. Inquest cannot propose the pull request: %s.",
 				d.owner, found.summary, redact.Text(err.Error()))}
+			if AsRefusal(classifyForge(err)) == nil {
+				proposal.Gap = &evidence.Gap{Type: evidence.GapFailed, Source: "pull request", Namespace: c.namespace, Message: redact.Text(err.Error())}
+			}
 		}
 		return proposal, nil
 	}

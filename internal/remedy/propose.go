@@ -25,6 +25,8 @@ type Proposal struct {
 	Undoes string
 	// Advice is what a person must do besides, or instead.
 	Advice []string
+	// Gap is what kept a step from being proposed, if that may pass.
+	Gap *evidence.Gap
 }
 
 // incident is what a proposer works from.

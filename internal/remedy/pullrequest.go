@@ -115,15 +115,27 @@ func (j job) open(ctx context.Context, repo repository, base forge.Branch, branc
 	}
 	title := plainTitle(j.OpenPullRequest.Title)
 	for _, file := range files {
-		present, err := repo.Read(ctx, repo.Name, branch, file.Path)
-		if err == nil && !bytes.Equal(present.Content, file.After) {
-			err = repo.Write(ctx, repo.Name, branch, &forge.Entry{Path: file.Path, SHA: file.SHA, Content: file.After}, title)
-		}
-		if err != nil {
+		if err := repo.commit(ctx, branch, file, title); err != nil {
 			return nil, err
 		}
 	}
 	return repo.OpenPullRequest(ctx, repo.Name, branch, base.Name, title, plainBody(j.OpenPullRequest.Body))
+}
+
+// commit looks again after a refusal, which may only mean that another executor has made the same commit.
+func (r repository) commit(ctx context.Context, branch string, file rewritten, message string) error {
+	present, err := r.Read(ctx, r.Name, branch, file.Path)
+	if err != nil || bytes.Equal(present.Content, file.After) {
+		return err
+	}
+	refusal := r.Write(ctx, r.Name, branch, &forge.Entry{Path: file.Path, SHA: file.SHA, Content: file.After}, message)
+	if AsRefusal(classifyForge(refusal)) == nil {
+		return refusal
+	}
+	if present, err = r.Read(ctx, r.Name, branch, file.Path); err != nil || bytes.Equal(present.Content, file.After) {
+		return err
+	}
+	return refusal
 }
 
 // plainTitle keeps a title from mentioning people or closing issues.

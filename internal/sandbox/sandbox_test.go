@@ -15,13 +15,15 @@ import (
 
 	"inquest.dev/inquest/internal/config"
 	"inquest.dev/inquest/internal/egress"
+	"inquest.dev/inquest/test/leaks"
 )
 
 func TestMain(m *testing.M) {
 	if os.Args[len(os.Args)-1] == "work" {
 		Work()
 	}
-	os.Exit(m.Run())
+	defer leaks.Check()
+	m.Run()
 }
 
 var (

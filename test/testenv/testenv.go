@@ -57,7 +57,14 @@ func Start(ctx context.Context) (*Env, error) {
 		ControlPlaneStopTimeout:  time.Minute,
 		CRDInstallOptions:        envtest.CRDInstallOptions{MaxTime: time.Minute},
 	}}
-	env.plane.ControlPlane.GetAPIServer().Configure().
+	// In a folder that envtest did not make, the certificates outlast a restart.
+	server := env.plane.ControlPlane.GetAPIServer()
+	if server.CertDir, err = os.MkdirTemp("", "inquest-certificates-"); err != nil {
+		return nil, err
+	}
+	server.Configure().
+		// Without this, open watches hold up its end for a minute.
+		Set("shutdown-send-retry-after", "true").
 		Set("kubelet-preferred-address-types", "InternalIP").
 		Set("advertise-address", "127.0.0.1").
 		Set("endpoint-reconciler-type", "none")
@@ -132,12 +139,21 @@ func (e *Env) User(name string) (*rest.Config, error) {
 // EtcdURL is where etcd listens.
 func (e *Env) EtcdURL() string { return e.plane.ControlPlane.Etcd.URL.String() }
 
+// RestartAPIServer ends the API server, and starts another at the same address, on the same etcd.
+func (e *Env) RestartAPIServer() error {
+	server := e.plane.ControlPlane.GetAPIServer()
+	if err := server.Stop(); err != nil {
+		return err
+	}
+	return server.Start()
+}
+
 // Stop ends the servers and removes their files.
 func (e *Env) Stop() error {
 	if e.Kubelet != nil {
 		e.Kubelet.server.Close()
 	}
-	return e.plane.Stop()
+	return errors.Join(e.plane.Stop(), os.RemoveAll(e.plane.ControlPlane.GetAPIServer().CertDir))
 }
 
 // WriteKubeconfig saves a credential from this package as a kubeconfig with a default namespace.

@@ -56,7 +56,9 @@ type bench struct {
 	changed []string
 	// onChange is called just before each such patch.
 	onChange func(name string)
-	limits   approval.Limits
+	// onRead is called just before each read of a Deployment.
+	onRead func()
+	limits approval.Limits
 }
 
 func newBench(t *testing.T) *bench {
@@ -151,6 +153,12 @@ func (b *bench) pass(killAt int) {
 		return err
 	}
 	mortal := interceptor.NewClient(env.Client, interceptor.Funcs{
+		Get: func(ctx context.Context, c client.WithWatch, key client.ObjectKey, object client.Object, options ...client.GetOption) error {
+			if _, is := object.(*appsv1.Deployment); is && b.onRead != nil {
+				b.onRead()
+			}
+			return c.Get(ctx, key, object, options...)
+		},
 		SubResourceUpdate: func(ctx context.Context, c client.Client, _ string, object client.Object, _ ...client.SubResourceUpdateOption) error {
 			return write(func() error { return c.Status().Update(ctx, object) })
 		},

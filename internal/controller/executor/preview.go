@@ -2,9 +2,11 @@ package executor
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"inquest.dev/inquest/api/v1alpha1"
@@ -15,6 +17,9 @@ import (
 
 // maxDiff is the bound on a step's diff. A longer one is refused, not cut: nobody can approve what they cannot see.
 const maxDiff = 32 << 10
+
+// errLanded is for a write that was still on its way when its intent was settled. The next look records it.
+var errLanded = apierrors.NewConflict(v1alpha1.GroupVersion.WithResource("remediationplans").GroupResource(), "", errors.New("a step's write has just landed"))
 
 // review brings the plan's status up to date with its targets. It returns, by id, the steps that
 // have yet to run and whose targets are as the preview found them.
@@ -49,6 +54,8 @@ func (r *Reconciler) prepare(ctx context.Context, plan *v1alpha1.RemediationPlan
 		}
 		part := fmt.Sprintf("the %s of %s", change.Aspect, step.Target)
 		switch {
+		case change.Done && previewed != nil && previewed.Receipt != nil:
+			return nil, errLanded
 		case change.Done:
 			return nil, &remedy.Refusal{Message: fmt.Sprintf("step %s would change nothing", step.ID)}
 		case previewed != nil && previewed.Before != change.Before:

@@ -61,7 +61,7 @@ func (r *Reconciler) SetupWithManager(ctx context.Context, manager ctrl.Manager)
 			return []reconcile.Request{{NamespacedName: client.ObjectKey{Namespace: object.GetNamespace(), Name: planOf(object)}}}
 		})).
 		// One worker, so that the limits across plans are never raced.
-		WithOptions(controller.Options{MaxConcurrentReconciles: 1, ReconciliationTimeout: time.Minute}).
+		WithOptions(controller.Options{MaxConcurrentReconciles: 1, ReconciliationTimeout: time.Minute, RateLimiter: status.Backoff()}).
 		Complete(r)
 }
 

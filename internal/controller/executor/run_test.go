@@ -68,6 +68,27 @@ func TestTwoExecutorsMakeOneChange(t *testing.T) {
 	b.Expect(b.result("a")).To(Equal(v1alpha1.StepApplied))
 }
 
+func TestAWriteThatLandsLateGetsATrueReceipt(t *testing.T) {
+	for read := 1; read <= 4; read++ {
+		t.Run(fmt.Sprint("before read ", read), func(t *testing.T) {
+			b, left := newBench(t), read
+			a := b.approve(nil, "a")
+			b.pass(afterIntent)
+			b.onRead = func() {
+				if left--; left == 0 {
+					b.setImage("a", "app:good")
+				}
+			}
+			b.settle()
+			b.Expect(left).To(BeNumerically("<=", 0))
+			b.Expect(b.changed).To(BeEmpty())
+			b.Expect(b.result("a")).To(Equal(v1alpha1.StepApplied))
+			b.Expect(env.Client.Get(b.ctx, client.ObjectKeyFromObject(a), a)).To(Succeed())
+			b.Expect(a.Status.Conditions).To(ContainElement(HaveField("Reason", v1alpha1.ReasonApplied)))
+		})
+	}
+}
+
 func TestScalingDoesNotVoidARollback(t *testing.T) {
 	b := newBench(t)
 	deployment := b.deployment("a")

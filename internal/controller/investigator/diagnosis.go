@@ -19,6 +19,7 @@ import (
 	"inquest.dev/inquest/internal/clip"
 	"inquest.dev/inquest/internal/controller/requests"
 	"inquest.dev/inquest/internal/controller/status"
+	"inquest.dev/inquest/internal/evidence"
 	"inquest.dev/inquest/internal/redact"
 	"inquest.dev/inquest/internal/remedy"
 	"inquest.dev/inquest/internal/report"
@@ -105,6 +106,9 @@ func (r *Investigator) conclude(ctx context.Context, investigation *v1alpha1.Inv
 			return fmt.Errorf("proposing a fix: %w", err)
 		}
 		best.NextSteps = slices.Concat(proposal.Advice, best.NextSteps)
+		if proposal.Gap != nil {
+			found.result.Gaps = slices.Concat([]*evidence.Gap{proposal.Gap}, found.result.Gaps)
+		}
 	}
 	if err := r.storeEvidence(ctx, investigation, found); err != nil {
 		return fmt.Errorf("storing the evidence: %w", err)

@@ -76,6 +76,8 @@ func (r *Investigator) verify(ctx context.Context, investigation *v1alpha1.Inves
 		checks = recovery.Unreadable(redact.Text(err.Error()))
 	case outdated(investigation, plan) && !undoAskedFor(investigation, plan) && found.result.Outcome == v1alpha1.OutcomeDiagnosed:
 		return status.Patience(0), r.conclude(ctx, investigation, found)
+	case r.seesMore(ctx, investigation, found):
+		return 0, r.reopen(ctx, investigation, nil, "What could not be read before has now been read.")
 	default:
 		checks = recovery.Observation{
 			Investigation: investigation, Bundle: found.bundle, Diagnosis: found.result, Queries: r.Checks, Merged: fix.Merged,

@@ -36,8 +36,7 @@ func (r *Investigator) queued(workers int, timeout time.Duration) controller.Opt
 	return controller.Options{
 		MaxConcurrentReconciles: workers, ReconciliationTimeout: timeout,
 		NewQueue: func(name string, _ workqueue.TypedRateLimiter[reconcile.Request]) workqueue.TypedRateLimitingInterface[reconcile.Request] {
-			// The usual back-off grows to a quarter of an hour, which is too long after an outage.
-			return fairqueue.New(name, workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](20*time.Millisecond, 30*time.Second), rank)
+			return fairqueue.New(name, status.Backoff(), rank)
 		},
 	}
 }

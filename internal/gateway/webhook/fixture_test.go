@@ -20,6 +20,7 @@ import (
 
 	"inquest.dev/inquest/api/v1alpha1"
 	"inquest.dev/inquest/internal/intake"
+	"inquest.dev/inquest/test/leaks"
 	"inquest.dev/inquest/test/testenv"
 )
 
@@ -36,6 +37,7 @@ func TestMain(m *testing.M) {
 	if err := env.Stop(); err != nil {
 		log.Fatal(err)
 	}
+	leaks.Check()
 }
 
 // fixture is a gateway with a namespace of its own, and a team's. No investigator runs.
