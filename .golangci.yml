@@ -23,6 +23,7 @@ linters:
     - depguard
     - durationcheck
     - errorlint
+    - forbidigo
     - ginkgolinter
     - gocritic
     - gocyclo
@@ -36,7 +37,14 @@ linters:
     - unconvert
     - usestdlibvars
     - wastedassign
+  exclusions:
+    rules:
+      - {linters: [forbidigo], path: '_test\.go$|^(api|hack|test|internal/egress)/'}
   settings:
+    forbidigo:
+      forbid:
+        - pattern: ^(http\.(DefaultClient|DefaultTransport|Get|Head|Post|PostForm|Transport)|net\.Dial\w*)$
+          msg: outbound calls go through internal/egress
     gocyclo:
       min-complexity: 25
     nolintlint:

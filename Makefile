@@ -6,9 +6,12 @@ VERSION ?= $(shell sed -n 's/^appVersion: //p' charts/inquest/Chart.yaml)
 IMAGE ?= localhost/inquest:$(VERSION)
 CA_CERTIFICATES ?= $(firstword $(wildcard /etc/ssl/certs/ca-certificates.crt /etc/pki/tls/certs/ca-bundle.crt /etc/ssl/cert.pem))
 ARCH ?= $(shell go env GOARCH)
+OS ?= $(shell go env GOOS)
 PACKAGES ?= ./...
 
 LDFLAGS = -s -w -X inquest.dev/inquest/internal/version.Version=$(VERSION)
+RELEASE = inquest-$(VERSION)-$(OS)-$(ARCH)
+SHA256 = $(if $(shell command -v sha256sum),sha256sum,shasum -a 256)
 PACK = go run ./hack/image --ca-certificates "$(CA_CERTIFICATES)"
 WITH_ENVTEST = assets=$$(hack/programs envtest) && export KUBEBUILDER_ASSETS="$$assets" &&
 
@@ -17,7 +20,7 @@ SERVICE_PACKAGES = $(sort $(dir $(shell grep -rlE --include='*_test.go' '^//go:b
 # The packages that start goroutines, which are those that check for leaks.
 RACE_PACKAGES = $(sort $(dir $(shell grep -rl --include='*_test.go' 'leaks.Check' ./api ./internal ./test)))
 
-.PHONY: help build image generate test test-services test-race chaos lint krew bench demo demo-live e2e e2e-gitops faults recording lab
+.PHONY: help build image dist generate test test-services test-race chaos lint krew bench demo demo-live e2e e2e-gitops faults recording lab
 
 help: ## List the targets.
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  %-15s %s\n", $$1, $$2}' Makefile
@@ -29,7 +32,14 @@ image: ## Build the image as bin/inquest.tar, with no Docker. IMAGE names it.
 	GOOS=linux GOARCH=$(ARCH) go build -ldflags '$(LDFLAGS)' -o bin/linux/inquest ./cmd/inquest
 	$(PACK) --binary bin/linux/inquest --name $(IMAGE) --output bin/inquest.tar
 
-generate: ## Write the CRDs, deep copies, the chart's files, config/manager and docs/causes.md.
+dist: ## Build an archive in dist/ with the binary, the chart and the manual. OS and ARCH name the platform.
+	rm -rf dist/$(RELEASE) && mkdir -p dist/$(RELEASE)
+	GOOS=$(OS) GOARCH=$(ARCH) go build -ldflags '$(LDFLAGS)' -o dist/$(RELEASE)/inquest ./cmd/inquest
+	ln -s inquest dist/$(RELEASE)/kubectl-inquest
+	cp -R README.md AGENT_BOUNDARIES.md docs charts config dist/$(RELEASE)
+	cd dist && tar -czf $(RELEASE).tar.gz $(RELEASE) && rm -r $(RELEASE) && $(SHA256) $(RELEASE).tar.gz >$(RELEASE).tar.gz.sha256
+
+generate: ## Write the generated files, which docs/development.md lists.
 	hack/generate
 
 test: ## Run the unit and envtest suites. PACKAGES narrows them.
@@ -47,11 +57,12 @@ chaos: build ## Play incidents with a seeded fault each. RUNS (500) and SEED (1)
 	@$(WITH_ENVTEST) folder=$$(hack/programs prometheus) && \
 		PATH="$$PATH:$$folder" exec bin/chaos -focus '$(FOCUS)' $(if $(RUNS),-runs $(RUNS)) $(if $(SEED),-seed $(SEED))
 
-lint: ## Run go vet, golangci-lint and helm lint, and check that generated files are current.
+lint: ## Run go vet, golangci-lint, helm lint and actionlint, and check that generated files are current.
 	go vet -tags services,e2e ./...
 	@folder=$$(hack/programs golangci-lint) && "$$folder/golangci-lint" run ./...
 	hack/generate --check
 	@folder=$$(hack/programs helm) && "$$folder/helm" lint --strict --quiet charts/inquest
+	@folder=$$(hack/programs actionlint) && "$$folder/actionlint" .github/workflows/*.yaml .gitea/workflows/*.yaml
 
 krew: ## Write the plugin's krew manifest and archives to dist/krew, for PLATFORMS and RELEASE_URL.
 	@hack/krew '$(VERSION)' '$(LDFLAGS)' '$(or $(RELEASE_URL),https://example.com/inquest)' $(or $(PLATFORMS),$(shell go env GOOS)/$(ARCH))
@@ -74,9 +85,11 @@ recording: lab ## Record the live run that make demo replays. Needs root.
 
 e2e: lab ## Test the chart and the image in the lab. Needs root. FOCUS narrows it.
 	go test -c -tags e2e -o bin/e2e.test ./test/e2e
-	@hack/cluster with bin/e2e.test -ginkgo.v -ginkgo.timeout 15m -ginkgo.focus '$(FOCUS)'
+	@folder=$$(hack/programs kube-router) && \
+		PATH="$$PATH:$$folder" hack/cluster with bin/e2e.test -ginkgo.v -ginkgo.timeout 15m -ginkgo.focus '$(FOCUS)'
 
 e2e-gitops: lab ## Test in the lab beside a real Argo CD and Gitea. Needs root. Argo CD takes minutes to build.
+	$(PACK) --binary bin/linux/inquest --name localhost/inquest:next --output bin/inquest-next.tar
 	go test -c -tags e2e -o bin/gitops.test ./test/gitops
 	@folders=$$(hack/programs argocd redis gitea) && \
 		PATH="$$PATH:$$folders" hack/cluster with bin/gitops.test -ginkgo.v -ginkgo.timeout 20m -ginkgo.focus '$(FOCUS)'

@@ -11,9 +11,19 @@ image:
 # It becomes a ConfigMap, so put no credential in it.
 config: {}
 
+# With any, the roles get Roles in these namespaces and their own, and see nothing else. With none, they serve the cluster.
+watchNamespaces: []
+
+# A ConfigMap with PEM certificates that outbound calls trust, besides the system's.
+caBundle:
+  configMap: ""
+  key: ca.crt
+
 remediation:
   # The namespaces in which approved changes may be made. Each must exist. Elsewhere Inquest only proposes.
   namespaces: []
+  # The namespaces in which only named objects may be changed, such as {shop: {deployments: [checkout], services: [checkout]}}.
+  workloads: {}
   # The namespaces of the Argo CD Applications and Flux objects that approved steps may sync.
   gitOpsNamespaces: []
   # Lets approved steps open pull requests. The executor's Secret must hold a token that may write.
@@ -79,6 +89,64 @@ sandbox:
   resources:
     requests: {cpu: 10m, memory: 64Mi}
     limits: {cpu: "1", memory: 640Mi}
+
+# Each role may reach DNS, the API server, and the addresses that the values config and model give it.
+networkPolicy:
+  enabled: true
+  apiServer:
+    # The addresses of the Service kubernetes and of its endpoints. Until they are set, these ports are open to any address.
+    cidrs: []
+    ports: [443, 6443, 8443]
+  dns:
+    # NetworkPolicy peers. With none, port 53 is open to any address.
+    to: []
+  # The CIDRs of each host name, such as {llm.example.com: [203.0.113.0/28]}. The port of a name with none is open to any address.
+  hosts: {}
+  cilium:
+    # Adds CiliumNetworkPolicies, which hold host names, DNS and the API server with no CIDRs.
+    enabled: false
+    dnsLabels: {"k8s:io.kubernetes.pod.namespace": kube-system, "k8s:k8s-app": kube-dns}
+  metrics:
+    # The peers that may scrape every role. With none, they are the pods of monitoring.serviceMonitor.prometheusNamespace, if that is enabled.
+    from: []
+  # urls are addresses that the chart cannot see, such as those in a Secret. egress holds more NetworkPolicy rules.
+  gateway:
+    # The peers that may call the gateway. With none, all may.
+    from: []
+    urls: []
+    egress: []
+  investigator:
+    urls: []
+    egress: []
+  executor:
+    urls: []
+    egress: []
+
+# Gives Inquest a bounded share of the API server, so that a storm of alerts starves nobody. watchNamespaces turns it off.
+flowControl:
+  enabled: true
+  # The cluster's own levels have 245 shares in all.
+  shares:
+    # The gateway and the investigator.
+    investigations: 20
+    # The executor, and the investigator's Leases.
+    control: 5
+
+monitoring:
+  # The labels by which the Prometheus Operator selects ServiceMonitors and PrometheusRules.
+  labels: {}
+  serviceMonitor:
+    enabled: false
+    interval: 30s
+    prometheusNamespace: monitoring
+    # For a gateway with a certificate. When empty, it must be for inquest-gateway.NAMESPACE.svc, with ca.crt in its Secret.
+    tlsConfig: {}
+  rules:
+    enabled: false
+  # A ConfigMap for Grafana's sidecar.
+  dashboard:
+    enabled: false
+    labels: {grafana_dashboard: "1"}
 
 # These apply to the pods of every role.
 podAnnotations: {}

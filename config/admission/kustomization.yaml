@@ -3,3 +3,5 @@ kind: Kustomization
 resources:
   - approver.yaml
   - scope.yaml
+  - executor.yaml
+  - leases.yaml

@@ -6,3 +6,6 @@ resources:
   - bases/inquest.dev_investigations.yaml
   - bases/inquest.dev_postmortems.yaml
   - bases/inquest.dev_remediationplans.yaml
+# Deleting a CRD would delete its objects, so Argo CD never does.
+commonAnnotations:
+  argocd.argoproj.io/sync-options: Delete=false,Prune=false

@@ -7,3 +7,5 @@ resources:
   - ../rbac
   - ../admission
   - ../manager
+images:
+  - {name: localhost/inquest, newTag: 0.1.0}

@@ -1,5 +1,155 @@
 # Generated from charts/inquest by make generate. DO NOT EDIT.
 ---
+# It selects only Inquest's pods, since the namespace may hold others.
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: inquest-default-deny
+  namespace: "inquest-system"
+  labels:
+    app.kubernetes.io/name: inquest
+spec:
+  podSelector:
+    matchLabels:
+      app.kubernetes.io/name: inquest
+  policyTypes: [Ingress, Egress]
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: inquest-gateway
+  namespace: "inquest-system"
+  labels:
+    app.kubernetes.io/name: inquest
+    app.kubernetes.io/component: gateway
+spec:
+  podSelector:
+    matchLabels:
+      app.kubernetes.io/name: inquest
+      app.kubernetes.io/component: gateway
+  policyTypes: [Ingress, Egress]
+  ingress:
+    - ports:
+      - port: 8080
+        protocol: TCP
+  egress:
+    - ports:
+      - port: 53
+        protocol: UDP
+      - port: 53
+        protocol: TCP
+    - ports:
+      - port: 443
+        protocol: TCP
+      - port: 6443
+        protocol: TCP
+      - port: 8443
+        protocol: TCP
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: inquest-investigator
+  namespace: "inquest-system"
+  labels:
+    app.kubernetes.io/name: inquest
+    app.kubernetes.io/component: investigator
+spec:
+  podSelector:
+    matchLabels:
+      app.kubernetes.io/name: inquest
+      app.kubernetes.io/component: investigator
+  policyTypes: [Ingress, Egress]
+  egress:
+    - ports:
+      - port: 53
+        protocol: UDP
+      - port: 53
+        protocol: TCP
+    - ports:
+      - port: 443
+        protocol: TCP
+      - port: 6443
+        protocol: TCP
+      - port: 8443
+        protocol: TCP
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: inquest-executor
+  namespace: "inquest-system"
+  labels:
+    app.kubernetes.io/name: inquest
+    app.kubernetes.io/component: executor
+spec:
+  podSelector:
+    matchLabels:
+      app.kubernetes.io/name: inquest
+      app.kubernetes.io/component: executor
+  policyTypes: [Ingress, Egress]
+  egress:
+    - ports:
+      - port: 53
+        protocol: UDP
+      - port: 53
+        protocol: TCP
+    - ports:
+      - port: 443
+        protocol: TCP
+      - port: 6443
+        protocol: TCP
+      - port: 8443
+        protocol: TCP
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: inquest-gateway
+  namespace: "inquest-system"
+  labels:
+    app.kubernetes.io/name: inquest
+    app.kubernetes.io/component: gateway
+spec:
+  maxUnavailable: 1
+  unhealthyPodEvictionPolicy: AlwaysAllow
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: inquest
+      app.kubernetes.io/component: gateway
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: inquest-investigator
+  namespace: "inquest-system"
+  labels:
+    app.kubernetes.io/name: inquest
+    app.kubernetes.io/component: investigator
+spec:
+  maxUnavailable: 1
+  unhealthyPodEvictionPolicy: AlwaysAllow
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: inquest
+      app.kubernetes.io/component: investigator
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: inquest-executor
+  namespace: "inquest-system"
+  labels:
+    app.kubernetes.io/name: inquest
+    app.kubernetes.io/component: executor
+spec:
+  maxUnavailable: 1
+  unhealthyPodEvictionPolicy: AlwaysAllow
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: inquest
+      app.kubernetes.io/component: executor
+---
 apiVersion: v1
 kind: ServiceAccount
 metadata:
@@ -41,10 +191,10 @@ data:
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
-  name: inquest-gateway
   labels:
-    app.kubernetes.io/name: inquest
     app.kubernetes.io/component: gateway
+    app.kubernetes.io/name: inquest
+  name: inquest-gateway
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
@@ -57,10 +207,10 @@ subjects:
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
-  name: inquest-investigator
   labels:
-    app.kubernetes.io/name: inquest
     app.kubernetes.io/component: investigator
+    app.kubernetes.io/name: inquest
+  name: inquest-investigator
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
@@ -73,10 +223,10 @@ subjects:
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
-  name: inquest-executor
   labels:
-    app.kubernetes.io/name: inquest
     app.kubernetes.io/component: executor
+    app.kubernetes.io/name: inquest
+  name: inquest-executor
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
@@ -89,11 +239,11 @@ subjects:
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
 metadata:
-  name: inquest-leader-election
-  namespace: "inquest-system"
   labels:
-    app.kubernetes.io/name: inquest
     app.kubernetes.io/component: executor
+    app.kubernetes.io/name: inquest
+  name: inquest-leader-election
+  namespace: inquest-system
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
@@ -106,11 +256,11 @@ subjects:
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
 metadata:
-  name: inquest-replicas
-  namespace: "inquest-system"
   labels:
-    app.kubernetes.io/name: inquest
     app.kubernetes.io/component: investigator
+    app.kubernetes.io/name: inquest
+  name: inquest-replicas
+  namespace: inquest-system
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
@@ -209,6 +359,8 @@ spec:
             - name: config
               mountPath: /etc/inquest
               readOnly: true
+            - name: scratch
+              mountPath: /tmp
             - name: credentials
               mountPath: /etc/inquest-credentials
               readOnly: true
@@ -220,6 +372,9 @@ spec:
         - name: config
           configMap:
             name: inquest
+        - name: scratch
+          emptyDir:
+            sizeLimit: 64Mi
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -293,10 +448,15 @@ spec:
             - name: config
               mountPath: /etc/inquest
               readOnly: true
+            - name: scratch
+              mountPath: /tmp
       volumes:
         - name: config
           configMap:
             name: inquest
+        - name: scratch
+          emptyDir:
+            sizeLimit: 64Mi
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -370,7 +530,126 @@ spec:
             - name: config
               mountPath: /etc/inquest
               readOnly: true
+            - name: scratch
+              mountPath: /tmp
       volumes:
         - name: config
           configMap:
             name: inquest
+        - name: scratch
+          emptyDir:
+            sizeLimit: 64Mi
+---
+apiVersion: flowcontrol.apiserver.k8s.io/v1
+kind: FlowSchema
+metadata:
+  name: inquest-leases
+  labels:
+    app.kubernetes.io/name: inquest
+    app.kubernetes.io/component: investigator
+spec:
+  priorityLevelConfiguration:
+    name: inquest-control
+  matchingPrecedence: 8000
+  distinguisherMethod:
+    type: ByUser
+  rules:
+    - subjects:
+        - kind: ServiceAccount
+          serviceAccount: {name: inquest-investigator, namespace: "inquest-system"}
+      resourceRules:
+        - {verbs: ["*"], apiGroups: [coordination.k8s.io], resources: [leases], namespaces: ["inquest-system"]}
+---
+apiVersion: flowcontrol.apiserver.k8s.io/v1
+kind: FlowSchema
+metadata:
+  name: inquest-executor
+  labels:
+    app.kubernetes.io/name: inquest
+    app.kubernetes.io/component: executor
+spec:
+  priorityLevelConfiguration:
+    name: inquest-control
+  matchingPrecedence: 8100
+  distinguisherMethod:
+    type: ByUser
+  rules:
+    - subjects:
+        - kind: ServiceAccount
+          serviceAccount: {name: inquest-executor, namespace: "inquest-system"}
+      resourceRules:
+        - {verbs: ["*"], apiGroups: ["*"], resources: ["*"], namespaces: ["*"], clusterScope: true}
+---
+apiVersion: flowcontrol.apiserver.k8s.io/v1
+kind: FlowSchema
+metadata:
+  name: inquest-gateway
+  labels:
+    app.kubernetes.io/name: inquest
+    app.kubernetes.io/component: gateway
+spec:
+  priorityLevelConfiguration:
+    name: inquest-investigations
+  matchingPrecedence: 8200
+  distinguisherMethod:
+    type: ByNamespace
+  rules:
+    - subjects:
+        - kind: ServiceAccount
+          serviceAccount: {name: inquest-gateway, namespace: "inquest-system"}
+      resourceRules:
+        - {verbs: ["*"], apiGroups: ["*"], resources: ["*"], namespaces: ["*"], clusterScope: true}
+---
+apiVersion: flowcontrol.apiserver.k8s.io/v1
+kind: FlowSchema
+metadata:
+  name: inquest-investigator
+  labels:
+    app.kubernetes.io/name: inquest
+    app.kubernetes.io/component: investigator
+spec:
+  priorityLevelConfiguration:
+    name: inquest-investigations
+  matchingPrecedence: 8300
+  distinguisherMethod:
+    type: ByNamespace
+  rules:
+    - subjects:
+        - kind: ServiceAccount
+          serviceAccount: {name: inquest-investigator, namespace: "inquest-system"}
+      resourceRules:
+        - {verbs: ["*"], apiGroups: ["*"], resources: ["*"], namespaces: ["*"], clusterScope: true}
+---
+apiVersion: flowcontrol.apiserver.k8s.io/v1
+kind: PriorityLevelConfiguration
+metadata:
+  name: inquest-control
+  labels:
+    app.kubernetes.io/name: inquest
+spec:
+  type: Limited
+  limited:
+    nominalConcurrencyShares: 5
+    # What is lent comes back only after seconds, which a Lease does not have.
+    lendablePercent: 0
+    borrowingLimitPercent: 100
+    limitResponse:
+      type: Queue
+      queuing: {queues: 32, handSize: 4, queueLengthLimit: 50}
+---
+apiVersion: flowcontrol.apiserver.k8s.io/v1
+kind: PriorityLevelConfiguration
+metadata:
+  name: inquest-investigations
+  labels:
+    app.kubernetes.io/name: inquest
+spec:
+  type: Limited
+  limited:
+    nominalConcurrencyShares: 20
+    # What is lent comes back only after seconds, which a Lease does not have.
+    lendablePercent: 50
+    borrowingLimitPercent: 100
+    limitResponse:
+      type: Queue
+      queuing: {queues: 32, handSize: 4, queueLengthLimit: 50}

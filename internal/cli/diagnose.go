@@ -4,8 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"runtime/debug"
 	"strings"
 
+	"github.com/go-logr/logr"
 	"github.com/spf13/cobra"
 
 	"inquest.dev/inquest/internal/agent"
@@ -41,6 +43,9 @@ With AGENT_MODEL set, a model takes over when the rules are unsure, and answers 
 			if err != nil {
 				return err
 			}
+			// A command that ends in a moment gains more from fewer collections than from a small heap.
+			defer debug.SetGCPercent(debug.SetGCPercent(400))
+			defer startTracing(command, from.config)()
 			bundle, err := from.collect(command.Context(), args)
 			if err != nil {
 				return err
@@ -73,6 +78,19 @@ func loadAgent(file string) (*agent.Agent, error) {
 		return nil, err
 	}
 	return agent.New(settings)
+}
+
+// startTracing only warns, since a shell's OpenTelemetry variables may be meant for other programs.
+func startTracing(command *cobra.Command, file string) (stop func()) {
+	settings, err := config.Load(file)
+	if err == nil {
+		stop, err = settings.Tracing.Start(command.Context(), settings.Egress, command.Name(), logr.Discard())
+	}
+	if err != nil {
+		warn(command, "no spans are sent: "+err.Error())
+		return func() {}
+	}
+	return stop
 }
 
 func (f *readFlags) caseOf(bundle *evidence.Bundle, result *diagnose.Result) agent.Case {

@@ -2,11 +2,9 @@ package cli
 
 import (
 	"fmt"
-	"log/slog"
 	"net"
 	"slices"
 
-	"github.com/go-logr/logr"
 	"github.com/spf13/cobra"
 	"k8s.io/client-go/tools/clientcmd"
 	"k8s.io/klog/v2"
@@ -14,6 +12,7 @@ import (
 
 	"inquest.dev/inquest/internal/config"
 	"inquest.dev/inquest/internal/operator"
+	"inquest.dev/inquest/internal/telemetry"
 )
 
 func newRoles() []*cobra.Command {
@@ -43,9 +42,14 @@ func newRole(name, short string, roles ...operator.Role) *cobra.Command {
 			if autoApprove {
 				process.Config.Agent.Safety.AutoApproveSafe = true
 			}
-			process.Log = logr.FromSlogHandler(slog.NewJSONHandler(command.ErrOrStderr(), &slog.HandlerOptions{Level: process.Config.LogLevel}))
+			process.Log = telemetry.NewLogger(command.ErrOrStderr(), process.Config.LogLevel)
 			ctrllog.SetLogger(process.Log)
 			klog.SetLogger(process.Log)
+			stopTracing, err := process.Config.Tracing.Start(command.Context(), process.Config.Egress, name, process.Log)
+			if err != nil {
+				return fmt.Errorf("bad setting %w", err)
+			}
+			defer stopTracing()
 
 			cluster := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(kubeconfig, &clientcmd.ConfigOverrides{})
 			if process.Kubernetes, err = cluster.ClientConfig(); err != nil {

@@ -2,16 +2,15 @@ package cli
 
 import (
 	"fmt"
-	"log/slog"
 	"net"
 	"os"
 
-	"github.com/go-logr/logr"
 	"github.com/spf13/cobra"
 
 	"inquest.dev/inquest/internal/config"
 	"inquest.dev/inquest/internal/operator"
 	"inquest.dev/inquest/internal/sandbox"
+	"inquest.dev/inquest/internal/telemetry"
 )
 
 const autoApproveUsage = "run a shell command that is not on the whitelist, unless it is dangerous"
@@ -38,7 +37,7 @@ func newSandbox() *cobra.Command {
 			if err != nil {
 				return fmt.Errorf("bad setting addr: %w", err)
 			}
-			log := logr.FromSlogHandler(slog.NewJSONHandler(command.ErrOrStderr(), &slog.HandlerOptions{Level: settings.LogLevel}))
+			log := telemetry.NewLogger(command.ErrOrStderr(), settings.LogLevel)
 			return (&operator.Operator{Config: settings, Log: log}).RunSandbox(command.Context(), listener, []string{self, "sandbox", "work"})
 		},
 	}

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"k8s.io/apimachinery/pkg/util/validation"
 	strictjson "sigs.k8s.io/json"
 	"sigs.k8s.io/yaml"
 
@@ -25,6 +26,7 @@ import (
 	"inquest.dev/inquest/internal/notify"
 	"inquest.dev/inquest/internal/prometheus"
 	"inquest.dev/inquest/internal/recovery"
+	"inquest.dev/inquest/internal/telemetry"
 )
 
 // DefaultAddr is where a role serves HTTP unless told otherwise.
@@ -41,6 +43,10 @@ type Config struct {
 	Retention         Retention        `json:"retention"`
 	Archive           archive.Settings `json:"archive"`
 	Agent             Agent            `json:"agent"`
+
+	// WatchNamespaces, with the operator's own, are all that the roles serve. With none, they serve the cluster.
+	WatchNamespaces []string          `json:"watchNamespaces"`
+	Tracing         telemetry.Tracing `json:"tracing"`
 
 	Sources       webhook.Sources     `json:"sources"`
 	Alerts        intake.Settings     `json:"alerts"`
@@ -120,6 +126,7 @@ func Load(path string) (*Config, error) {
 	config.WebhookToken = strings.TrimSpace(os.Getenv("INQUEST_WEBHOOK_TOKEN"))
 	config.ApplyEnv(os.Getenv)
 	config.Archive.ApplyEnv(os.Getenv)
+	config.Tracing.ApplyEnv(os.Getenv)
 	if err := config.applyServiceEnv(os.Getenv); err != nil {
 		return nil, fmt.Errorf("bad setting %w", err)
 	}
@@ -169,6 +176,11 @@ func describe(t reflect.Type) string {
 func (c *Config) validate() error {
 	if _, _, err := net.SplitHostPort(c.Addr); err != nil {
 		return fmt.Errorf("addr: %w", err)
+	}
+	for _, namespace := range c.WatchNamespaces {
+		if len(validation.IsDNS1123Label(namespace)) > 0 {
+			return fmt.Errorf("watchNamespaces: %q is not the name of a namespace", namespace)
+		}
 	}
 	if err := c.Service.validate(); err != nil {
 		return fmt.Errorf("service.%w", err)

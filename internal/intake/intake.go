@@ -27,8 +27,10 @@ type Store struct {
 	Client client.Client
 	// Namespace is the operator's. It takes the alerts that belong to no other.
 	Namespace string
-	Settings  Settings
-	Clock     clock.PassiveClock
+	// Watched are the only namespaces whose alerts are taken. With none, all are.
+	Watched  []string
+	Settings Settings
+	Clock    clock.PassiveClock
 
 	// opening keeps two batches from each taking the same room under the cap.
 	opening sync.Mutex
@@ -112,7 +114,7 @@ func refused(err error) bool { return apierrors.IsForbidden(err) || apierrors.Is
 func (s *Store) sort(ctx context.Context, bounds Bounds, alerts []alert.Alert) (groups []*group, ignored int, failure error) {
 	var mutex sync.Mutex
 	byTopic, now := map[topic]*group{}, s.Clock.Now()
-	find := &finder{client: s.Client, home: s.Namespace, bounds: bounds}
+	find := &finder{client: s.Client, home: s.Namespace, bounds: bounds, watched: Bounds{Namespaces: s.Watched}}
 	each(alerts, func(a alert.Alert) {
 		var about topic
 		var err error

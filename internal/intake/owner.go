@@ -50,9 +50,14 @@ var (
 type finder struct {
 	client client.Reader
 	// home takes the alerts that belong to no other namespace.
-	home    string
-	bounds  Bounds
-	lookups sync.Map
+	home string
+	// bounds are the sender's, and watched the operator's.
+	bounds, watched Bounds
+	lookups         sync.Map
+}
+
+func (f *finder) allow(namespace string) bool {
+	return f.bounds.allow(namespace) && f.watched.allow(namespace)
 }
 
 // topicOf says what an alert is about. The topic is zero for an alert that is out of bounds.
@@ -61,10 +66,10 @@ func (f *finder) topicOf(ctx context.Context, a alert.Alert) (topic, error) {
 		return topic{}, nil
 	}
 	subjects := a.Subjects()
-	if !f.bounds.allow(subjects[len(subjects)-1].Namespace) {
+	if !f.allow(subjects[len(subjects)-1].Namespace) {
 		return topic{}, nil
 	}
-	subject, err := f.choose(ctx, slices.DeleteFunc(subjects, func(s alert.Subject) bool { return !f.bounds.allow(s.Namespace) }))
+	subject, err := f.choose(ctx, slices.DeleteFunc(subjects, func(s alert.Subject) bool { return !f.allow(s.Namespace) }))
 	if err != nil {
 		return topic{}, err
 	}

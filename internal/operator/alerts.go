@@ -10,7 +10,7 @@ import (
 )
 
 func (o *Operator) alertStore(direct client.Client) *intake.Store {
-	return &intake.Store{Client: direct, Namespace: o.Namespace, Settings: o.Config.Alerts, Clock: clock.RealClock{}}
+	return &intake.Store{Client: direct, Namespace: o.Namespace, Watched: o.watched(), Settings: o.Config.Alerts, Clock: clock.RealClock{}}
 }
 
 func (o *Operator) webhooks(direct client.Client) *webhook.Handler {

@@ -35,7 +35,7 @@ func (o *Operator) addFronts(ctx context.Context, group *errgroup.Group, routes 
 		if err != nil {
 			return err
 		}
-		if tasks, err = ledger.New(watcher, "", settings.MaxConcurrentTasks, log); err != nil {
+		if tasks, err = ledger.New(watcher, o.watched(), settings.MaxConcurrentTasks, log); err != nil {
 			return err
 		}
 		options.Gate = tasks

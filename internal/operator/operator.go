@@ -20,7 +20,6 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/utils/clock"
 	ctrl "sigs.k8s.io/controller-runtime"
-	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	ctrlconfig "sigs.k8s.io/controller-runtime/pkg/config"
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
@@ -87,6 +86,9 @@ func (o *Operator) Run(ctx context.Context, listener net.Listener) error {
 	if err != nil {
 		return err
 	}
+	if watched := o.watched(); watched != nil {
+		direct = someNamespaces{direct, watched}
+	}
 
 	routes := o.commonRoutes()
 	if o.has(Gateway) {
@@ -122,10 +124,7 @@ func (o *Operator) control(ctx context.Context, cluster *rest.Config, direct cli
 	}
 	manager, err := ctrl.NewManager(cluster, ctrl.Options{
 		Scheme: direct.Scheme(), Logger: o.Log,
-		Cache: cache.Options{
-			DefaultTransform: cache.TransformStripManagedFields(),
-			ByObject:         map[client.Object]cache.ByObject{&v1alpha1.Investigation{}: {Transform: investigator.Slim}},
-		},
+		Cache:          o.cacheOptions(),
 		Metrics:        metricsserver.Options{BindAddress: "0"},
 		Controller:     ctrlconfig.Controller{SkipNameValidation: new(true)},
 		LeaderElection: o.ElectLeader, LeaderElectionID: "inquest-executor",

@@ -2,6 +2,7 @@ package remedy
 
 import (
 	"context"
+	"encoding/json"
 	"maps"
 	"slices"
 	"strconv"
@@ -78,7 +79,11 @@ func (j job) work(ctx context.Context, e *v1alpha1.Edit) (*edited, error) {
 		return nil, refuse("%s is paused", j.target)
 	}
 	after := clone(before)
-	return &edited{operation, before, after}, classify(operation.apply(ctx, j.Client, after))
+	err = classify(operation.apply(ctx, j.Client, after))
+	if arguments, _ := json.Marshal(e); err == nil && redact.Marked(string(arguments)) {
+		err = refuse("%s would write a redacted value", e.Operation)
+	}
+	return &edited{operation, before, after}, err
 }
 
 func (j job) prepareEdit(ctx context.Context) (*Change, error) {

@@ -1,6 +1,6 @@
 //go:build services
 
-// Package chart tests what Helm and kustomize render. The end-to-end suite installs the chart.
+// Package chart tests what Helm and kustomize render, and what a real API server makes of it. The end-to-end suite runs the pods.
 package chart
 
 import (
@@ -9,6 +9,7 @@ import (
 	"io"
 	"os/exec"
 	"path"
+	"strings"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -25,6 +26,13 @@ type objects map[string]*unstructured.Unstructured
 
 func helm(flags ...string) *exec.Cmd {
 	return exec.Command("helm", append([]string{"template", "inquest", "../../charts/inquest", "--namespace", "inquest-system"}, flags...)...)
+}
+
+// helmWith takes values as YAML.
+func helmWith(values string, flags ...string) *exec.Cmd {
+	command := helm(append(flags, "--values", "-")...)
+	command.Stdin = strings.NewReader(values)
+	return command
 }
 
 func render(g Gomega, command *exec.Cmd) objects {
@@ -155,11 +163,14 @@ func TestValuesReachEveryPod(t *testing.T) {
 
 func TestBadValuesAreNamed(t *testing.T) {
 	for value, want := range map[string]string{
-		"remediation.namespace=shop":    "namespace",
-		"remediation.namespaces={Shop}": "/remediation/namespaces",
-		"investigator.replicas=-1":      "replicas",
-		"gateway.tls.secret=key":        "secret",
-		"image.pullPolicy=Sometimes":    "pullPolicy",
+		"remediation.namespace=shop":               "namespace",
+		"remediation.namespaces={Shop}":            "/remediation/namespaces",
+		"investigator.replicas=-1":                 "replicas",
+		"gateway.tls.secret=key":                   "secret",
+		"networkPolicy.apiServer.cidrs={10.0.0.1}": "cidrs",
+		"networkPolicy.apiServer.ports=null":       "ports",
+		"remediation.workloads.shop.pods={web}":    "pods",
+		"image.pullPolicy=Sometimes":               "pullPolicy",
 	} {
 		t.Run(value, func(t *testing.T) {
 			g := NewWithT(t)

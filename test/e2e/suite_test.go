@@ -20,6 +20,7 @@ import (
 
 	"inquest.dev/inquest/api/v1alpha1"
 	"inquest.dev/inquest/test/lab"
+	"inquest.dev/inquest/test/services"
 	"inquest.dev/inquest/test/story"
 )
 
@@ -36,6 +37,7 @@ func TestEndToEnd(t *testing.T) {
 var _ = BeforeSuite(func(ctx SpecContext) {
 	cluster = must(lab.Connect(ctx))
 	DeferCleanup(cluster.Close)
+	services.StartKubeRouter(GinkgoT(), cluster.Kubeconfig)
 	if err := cluster.Install(ctx, story.Namespace); err != nil {
 		Fail(err.Error() + "\n" + cluster.Describe(ctx))
 	}

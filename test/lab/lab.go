@@ -36,6 +36,8 @@ type Lab struct {
 	Token string
 	// Webhook is the gateway's address for Alertmanager, once Install has run.
 	Webhook string
+	// Values are more of the chart's values for Install, each as helm's --set takes it.
+	Values []string
 
 	state string
 }
@@ -86,7 +88,7 @@ func (l *Lab) Install(ctx context.Context, optedIn ...string) error {
 	}
 	_, installErr := l.Helm(ctx, "upgrade", "--install", "inquest", "charts/inquest", "--wait", "--timeout", story.Patience.String(),
 		"--set", "image.tag=lab,image.pullPolicy=Never,gateway.existingSecret=webhook",
-		"--set", "config.recovery.hold="+Hold.String(),
+		"--set", strings.Join(append([]string{"config.recovery.hold=" + Hold.String()}, l.Values...), ","),
 		"--set", "remediation.namespaces={"+strings.Join(optedIn, ",")+"}")
 	// kubectl learns of the category "inquest" only when it renews its cache, as this makes it do.
 	_, err = l.Kubectl(ctx, "api-resources")

@@ -45,7 +45,7 @@ func New(ctx context.Context, cluster *rest.Config, namespace string) (*tasks.Cl
 	settings := config.DefaultService()
 	// There is only one caller, with nobody to be fair to.
 	settings.RateLimiting.BurstSize, settings.MaxConnections = math.MaxInt32, math.MaxInt32
-	counted, err := ledger.New(own, namespace, settings.MaxConcurrentTasks, log)
+	counted, err := ledger.New(own, []string{namespace}, settings.MaxConcurrentTasks, log)
 	if err != nil {
 		return nil, err
 	}

@@ -4,23 +4,15 @@ app.kubernetes.io/name: inquest
 app.kubernetes.io/component: {{ . }}
 {{- end }}
 
-{{/* Binds the ClusterRole .name to the ServiceAccount of .role: in .namespace, or else cluster-wide. */}}
-{{- define "inquest.binding" -}}
-apiVersion: rbac.authorization.k8s.io/v1
-kind: {{ if .namespace }}RoleBinding{{ else }}ClusterRoleBinding{{ end }}
-metadata:
-  name: {{ .name }}
-  {{- with .namespace }}
-  namespace: {{ quote . }}
-  {{- end }}
-  labels:
-    {{- include "inquest.labels" .role | nindent 4 }}
-roleRef:
-  apiGroup: rbac.authorization.k8s.io
-  kind: ClusterRole
-  name: {{ .name }}
-subjects:
-  - kind: ServiceAccount
-    name: inquest-{{ .role }}
-    namespace: {{ quote .release.Namespace }}
+{{/* The roles' configuration file: the value config, with what follows from other values. */}}
+{{- define "inquest.config" -}}
+{{- $config := deepCopy (.Values.config | default dict) }}
+{{- if hasKey $config "watchNamespaces" }}
+{{- fail "config.watchNamespaces: set the value watchNamespaces, which also narrows the roles' rights" }}
+{{- end }}
+{{- with .Values.watchNamespaces }}{{ $_ := set $config "watchNamespaces" . }}{{ end }}
+{{- if .Values.caBundle.configMap }}
+{{- $config = mergeOverwrite $config (dict "egress" (dict "caFile" (print "/etc/inquest-ca/" .Values.caBundle.key))) }}
+{{- end }}
+{{- toYaml $config }}
 {{- end }}

@@ -7,4 +7,4 @@ metadata:
     app.kubernetes.io/name: inquest
 data:
   config.yaml: |
-    {{- toYaml (.Values.config | default dict) | nindent 4 }}
+    {{- include "inquest.config" . | nindent 4 }}

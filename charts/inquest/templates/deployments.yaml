@@ -21,7 +21,7 @@ spec:
         {{- include "inquest.labels" $role | nindent 8 }}
       annotations:
         {{- /* The gateway reloads the sources, so a change to them restarts nothing. */}}
-        inquest.dev/config-digest: {{ toYaml (omit ($.Values.config | default dict) "sources") | sha256sum | quote }}
+        inquest.dev/config-digest: {{ toYaml (omit (include "inquest.config" $ | fromYaml) "sources") | sha256sum | quote }}
         {{- with $.Values.podAnnotations }}
         {{- toYaml . | nindent 8 }}
         {{- end }}
@@ -83,6 +83,13 @@ spec:
             - name: config
               mountPath: /etc/inquest
               readOnly: true
+            - name: scratch
+              mountPath: /tmp
+            {{- if $.Values.caBundle.configMap }}
+            - name: authorities
+              mountPath: /etc/inquest-ca
+              readOnly: true
+            {{- end }}
             {{- if eq $role "gateway" }}
             - name: credentials
               mountPath: /etc/inquest-credentials
@@ -114,6 +121,14 @@ spec:
         - name: config
           configMap:
             name: inquest
+        - name: scratch
+          emptyDir:
+            sizeLimit: 64Mi
+        {{- with $.Values.caBundle.configMap }}
+        - name: authorities
+          configMap:
+            name: {{ quote . }}
+        {{- end }}
       {{- with $.Values.image.pullSecrets }}
       imagePullSecrets:
         {{- range . }}

@@ -13,6 +13,7 @@ import (
 	"inquest.dev/inquest/internal/approval"
 	"inquest.dev/inquest/internal/controller/status"
 	"inquest.dev/inquest/internal/remedy"
+	"inquest.dev/inquest/internal/telemetry"
 )
 
 // answer acts on the open Approvals, oldest first, and reports whether any is still open.
@@ -104,7 +105,8 @@ func (r *Reconciler) spend(ctx context.Context, a *v1alpha1.Approval, verdict *a
 		return err
 	}
 	status.Announce(r.Events, a, eventType, verdict.Reason, "Judge", verdict.Message)
-	log.FromContext(ctx).Info("Approval ended", "audit", true, "approval", a.Name, "approver", a.Spec.Approver,
+	telemetry.CountApproval(verdict.Reason)
+	telemetry.Audit(log.FromContext(ctx), "Approval ended", "approval", a.Name, "approver", a.Spec.Approver,
 		"decision", a.Spec.Decision, "digest", a.Spec.PlanDigest, "steps", a.Spec.Steps, "result", verdict.Reason)
 	return nil
 }

@@ -13,6 +13,7 @@ import (
 	"inquest.dev/inquest/internal/approval"
 	"inquest.dev/inquest/internal/controller/status"
 	"inquest.dev/inquest/internal/remedy"
+	"inquest.dev/inquest/internal/telemetry"
 )
 
 // maxDiff is the bound on a step's diff. A longer one is refused, not cut: nobody can approve what they cannot see.
@@ -74,7 +75,9 @@ func (r *Reconciler) preview(ctx context.Context, plan *v1alpha1.RemediationPlan
 	state, reason, message := metav1.ConditionTrue, v1alpha1.ReasonPreviewed, "Nothing has changed yet. Read the diff, and create an Approval with the digest."
 	for _, step := range plan.Spec.Steps {
 		change := changes[step.ID]
-		effect, err := change.DryRun(ctx)
+		trying, endSpan := telemetry.Span(ctx, "preview_step", aboutStep(plan, step)...)
+		effect, err := change.DryRun(trying)
+		endSpan(err)
 		served := err == nil && step.OpenPullRequest == nil
 		if refusal := remedy.AsRefusal(err); refusal != nil && refusal.NotOptedIn {
 			effect, state, reason = change.Expected, metav1.ConditionFalse, v1alpha1.ReasonNotOptedIn

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"go.opentelemetry.io/otel/attribute"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/log"
@@ -14,6 +15,7 @@ import (
 	"inquest.dev/inquest/internal/clip"
 	"inquest.dev/inquest/internal/controller/status"
 	"inquest.dev/inquest/internal/remedy"
+	"inquest.dev/inquest/internal/telemetry"
 )
 
 const maxReceiptFields = 16
@@ -40,6 +42,17 @@ func (a attempt) receipt(plan *v1alpha1.RemediationPlan) **v1alpha1.Receipt {
 	return &plan.Status.Step(a.of).Receipt
 }
 
+// audited says, for the log, what is changed and on whose word.
+func (a attempt) audited(plan *v1alpha1.RemediationPlan) []any {
+	return []any{"step", a.step.ID, "operation", a.step.Operation, "target", a.step.Target.String(),
+		"digest", plan.Status.Digest, "approvers", approvers(*a.receipt(plan))}
+}
+
+func aboutStep(plan *v1alpha1.RemediationPlan, step v1alpha1.Step) []attribute.KeyValue {
+	return append(telemetry.About("plan", plan), attribute.String("inquest.step", step.ID),
+		attribute.String("inquest.operation", string(step.Operation)), attribute.String("inquest.target", step.Target.String()))
+}
+
 // run records the intent, writes, and records the result. The intent is stored under the plan's
 // resourceVersion and the write is made under the target's, so two executors cannot both succeed.
 func (r *Reconciler) run(ctx context.Context, plan *v1alpha1.RemediationPlan, a attempt, change *remedy.Change, approvals []v1alpha1.ApprovalRecord) error {
@@ -63,7 +76,10 @@ func (r *Reconciler) run(ctx context.Context, plan *v1alpha1.RemediationPlan, a 
 	if err := r.Client.Status().Update(ctx, plan); err != nil {
 		return err
 	}
-	effect, err := change.Apply(ctx)
+	telemetry.Audit(log.FromContext(ctx), "Step begun", a.audited(plan)...)
+	applying, endSpan := telemetry.Span(ctx, "run_step", aboutStep(plan, a.step)...)
+	effect, err := change.Apply(applying)
+	endSpan(err)
 	if remedy.AsRefusal(err) != nil {
 		return r.failed(ctx, plan, a, "It was refused: "+err.Error())
 	}
@@ -137,13 +153,13 @@ func (r *Reconciler) record(ctx context.Context, plan *v1alpha1.RemediationPlan,
 		trial.EndedAt = r.now()
 	}
 	summarize(plan)
-	audit := []any{"audit", true, "step", a.step.ID, "operation", a.step.Operation, "target", a.step.Target.String(),
-		"digest", plan.Status.Digest, "approvers", approvers(receipt), "result", result, "message", message}
+	audit := append(a.audited(plan), "result", result, "message", message)
 	if err := r.Client.Status().Update(ctx, plan); err != nil {
 		return err
 	}
 	status.Announce(r.Events, plan, eventType, "Step"+string(result), "Apply", message)
-	log.FromContext(ctx).Info("Step ended", audit...)
+	telemetry.Audit(log.FromContext(ctx), "Step ended", audit...)
+	telemetry.CountStep(result)
 	return nil
 }
 

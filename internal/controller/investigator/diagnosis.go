@@ -10,6 +10,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
+	"go.opentelemetry.io/otel/attribute"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -23,6 +24,7 @@ import (
 	"inquest.dev/inquest/internal/redact"
 	"inquest.dev/inquest/internal/remedy"
 	"inquest.dev/inquest/internal/report"
+	"inquest.dev/inquest/internal/telemetry"
 )
 
 // persistence is how long a fault that may pass is retried before the Investigation fails.
@@ -39,7 +41,9 @@ func needsDiagnosis(investigation *v1alpha1.Investigation) bool {
 	return !investigation.Status.Phase.Final() && !investigation.Spec.Cancelled && !waiting(investigation) && !consulting(investigation)
 }
 
-func (r *Investigator) diagnose(ctx context.Context, investigation *v1alpha1.Investigation) (time.Duration, error) {
+func (r *Investigator) diagnose(ctx context.Context, investigation *v1alpha1.Investigation) (_ time.Duration, err error) {
+	ctx, endSpan := telemetry.Span(ctx, "investigate", telemetry.About("investigation", investigation)...)
+	defer func() { endSpan(err) }()
 	ctx, made := requests.Count(ctx)
 	defer func() { requestsMade.Observe(float64(made.Load())) }()
 	if err := r.save(ctx, investigation, func(s *v1alpha1.InvestigationStatus) {
@@ -102,7 +106,10 @@ func (r *Investigator) conclude(ctx context.Context, investigation *v1alpha1.Inv
 	var proposal remedy.Proposal
 	if found.result.Outcome == v1alpha1.OutcomeDiagnosed && leader == nil {
 		best := &found.result.Hypotheses[0]
-		if proposal, err = r.World.Propose(ctx, investigation.Namespace, found.bundle, best); err != nil {
+		proposing, endSpan := telemetry.Span(ctx, "propose_plan", attribute.String("inquest.cause", string(best.Cause)))
+		proposal, err = r.World.Propose(proposing, investigation.Namespace, found.bundle, best)
+		endSpan(err)
+		if err != nil {
 			return fmt.Errorf("proposing a fix: %w", err)
 		}
 		best.NextSteps = slices.Concat(proposal.Advice, best.NextSteps)

@@ -13,6 +13,7 @@ import (
 	"inquest.dev/inquest/internal/admission"
 	"inquest.dev/inquest/internal/diagnose"
 	"inquest.dev/inquest/internal/evidence"
+	"inquest.dev/inquest/internal/telemetry"
 )
 
 // finding is a diagnosis with the evidence behind it.
@@ -43,10 +44,15 @@ func (r *Investigator) examineSince(ctx context.Context, investigation *v1alpha1
 			return nil, fmt.Errorf("%w: %w", errScopeNotGuarded, err)
 		}
 	}
-	bundle, err := r.reads.Collect(ctx, r.Source, evidence.Request{Namespace: investigation.Namespace, Spec: spec}, notBefore)
+	about := telemetry.About("investigation", investigation)
+	reading, end := telemetry.Span(ctx, "collect_evidence", about...)
+	bundle, err := r.reads.Collect(reading, r.Source, evidence.Request{Namespace: investigation.Namespace, Spec: spec}, notBefore)
+	end(err)
 	if err != nil {
 		return nil, err
 	}
+	_, end = telemetry.Span(ctx, "apply_rules", about...)
+	defer end(nil)
 	return &finding{bundle, diagnose.Diagnose(bundle)}, nil
 }
 

@@ -35,6 +35,7 @@ import (
 	"inquest.dev/inquest/internal/intake"
 	"inquest.dev/inquest/internal/notify"
 	"inquest.dev/inquest/internal/remedy"
+	"inquest.dev/inquest/internal/telemetry"
 )
 
 const workers = 4
@@ -129,6 +130,7 @@ func (r *Investigator) saveOverSpecChange(ctx context.Context, investigation *v1
 
 func (r *Investigator) announce(ctx context.Context, investigation *v1alpha1.Investigation, before *v1alpha1.InvestigationStatus) {
 	after := &investigation.Status
+	telemetry.CountInvestigation(before, after, r.Clock.Now())
 	if before.StartedAt == nil && after.StartedAt != nil {
 		status.Announce(r.Events, investigation, corev1.EventTypeNormal, "Started", "Investigate", "The investigation was opened.")
 	}

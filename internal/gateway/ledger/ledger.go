@@ -5,6 +5,7 @@ package ledger
 import (
 	"context"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
@@ -27,10 +28,10 @@ const lag = 5 * time.Second
 
 // Ledger is an incidents.Gate. Its Investigations keep only the fields that it counts by.
 type Ledger struct {
-	client   client.Client
-	capacity int
-	log      logr.Logger
-	informer cache.SharedIndexInformer
+	client    client.Client
+	capacity  int
+	log       logr.Logger
+	informers []cache.SharedIndexInformer
 	// recent holds, by UID, what this replica has created or seen end, and the watch may not have brought yet.
 	recent *utilcache.LRUExpireCache
 	// admission has room for one, so that two requests cannot both take the last place.
@@ -40,41 +41,55 @@ type Ledger struct {
 	started, completed, failed prometheus.Counter
 }
 
-// New makes no call. An empty namespace means all. The client must have no time limit, since it watches.
-func New(c client.WithWatch, namespace string, capacity int, log logr.Logger) (*Ledger, error) {
-	selected := func(options metav1.ListOptions) *client.ListOptions {
-		options.LabelSelector = v1alpha1.LabelFront
-		return &client.ListOptions{Namespace: namespace, Raw: &options, Limit: options.Limit, Continue: options.Continue}
-	}
+// New makes no call. No namespaces means all. The client must have no time limit, since it watches.
+func New(c client.WithWatch, namespaces []string, capacity int, log logr.Logger) (*Ledger, error) {
 	counter := func(name, help string) prometheus.Counter {
 		return prometheus.NewCounter(prometheus.CounterOpts{Name: name, Help: help + " Every replica counts all of them."})
 	}
 	l := &Ledger{
 		client: c, capacity: capacity, log: log,
 		recent: utilcache.NewLRUExpireCache(1024), admission: make(chan struct{}, 1), changed: make(chan struct{}, 1),
-		informer: cache.NewSharedIndexInformer(&cache.ListWatch{
-			ListWithContextFunc: func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
-				var list v1alpha1.InvestigationList
-				return &list, c.List(ctx, &list, selected(options))
-			},
-			WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
-				return c.Watch(ctx, &v1alpha1.InvestigationList{}, selected(options))
-			},
-		}, &v1alpha1.Investigation{}, 0, nil),
 		started:   counter("ai_agent_tasks_total", "Tasks that were accepted."),
 		completed: counter("ai_agent_tasks_completed_total", "Tasks that completed."),
 		failed:    counter("ai_agent_tasks_failed_total", "Tasks that failed, timed out or were cancelled."),
 	}
-	err := l.informer.SetTransform(func(object any) (any, error) {
+	if len(namespaces) == 0 {
+		namespaces = []string{metav1.NamespaceAll}
+	}
+	for _, namespace := range namespaces {
+		if err := l.follow(c, namespace); err != nil {
+			return nil, err
+		}
+	}
+	return l, nil
+}
+
+// follow adds an informer for a namespace.
+func (l *Ledger) follow(c client.WithWatch, namespace string) error {
+	selected := func(options metav1.ListOptions) *client.ListOptions {
+		options.LabelSelector = v1alpha1.LabelFront
+		return &client.ListOptions{Namespace: namespace, Raw: &options, Limit: options.Limit, Continue: options.Continue}
+	}
+	informer := cache.NewSharedIndexInformer(&cache.ListWatch{
+		ListWithContextFunc: func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
+			var list v1alpha1.InvestigationList
+			return &list, c.List(ctx, &list, selected(options))
+		},
+		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
+			return c.Watch(ctx, &v1alpha1.InvestigationList{}, selected(options))
+		},
+	}, &v1alpha1.Investigation{}, 0, nil)
+	l.informers = append(l.informers, informer)
+	err := informer.SetTransform(func(object any) (any, error) {
 		if investigation, ok := object.(*v1alpha1.Investigation); ok {
 			return slim(investigation), nil
 		}
 		return object, nil
 	})
 	if err != nil {
-		return nil, err
+		return err
 	}
-	_, err = l.informer.AddEventHandler(cache.ResourceEventHandlerDetailedFuncs{
+	_, err = informer.AddEventHandler(cache.ResourceEventHandlerDetailedFuncs{
 		AddFunc: func(object any, old bool) {
 			if !old {
 				l.started.Inc()
@@ -93,7 +108,11 @@ func New(c client.WithWatch, namespace string, capacity int, log logr.Logger) (*
 			l.wake()
 		},
 	})
-	return l, err
+	return err
+}
+
+func (l *Ledger) synced() bool {
+	return !slices.ContainsFunc(l.informers, func(informer cache.SharedIndexInformer) bool { return !informer.HasSynced() })
 }
 
 func slim(from *v1alpha1.Investigation) *v1alpha1.Investigation {
@@ -138,8 +157,10 @@ func (l *Ledger) wake() {
 func (l *Ledger) Run(ctx context.Context) {
 	var watching sync.WaitGroup
 	defer watching.Wait()
-	watching.Go(func() { l.informer.RunWithContext(logr.NewContext(ctx, l.log)) })
-	if !cache.WaitForCacheSync(ctx.Done(), l.informer.HasSynced) {
+	for _, informer := range l.informers {
+		watching.Go(func() { informer.RunWithContext(logr.NewContext(ctx, l.log)) })
+	}
+	if !cache.WaitForCacheSync(ctx.Done(), l.synced) {
 		return
 	}
 	for {
@@ -175,7 +196,7 @@ func (l *Ledger) Collectors() []prometheus.Collector {
 func (l *Ledger) Tasks(ctx context.Context) (map[types.UID]*v1alpha1.Investigation, error) {
 	ctx, cancel := context.WithTimeout(ctx, lag)
 	defer cancel()
-	if !cache.WaitForCacheSync(ctx.Done(), l.informer.HasSynced) {
+	if !cache.WaitForCacheSync(ctx.Done(), l.synced) {
 		return nil, apierrors.NewServiceUnavailable("The gateway has not yet read the tasks from the API server.")
 	}
 	return l.known(), nil
@@ -183,9 +204,11 @@ func (l *Ledger) Tasks(ctx context.Context) (map[types.UID]*v1alpha1.Investigati
 
 func (l *Ledger) watched() map[types.UID]*v1alpha1.Investigation {
 	all := map[types.UID]*v1alpha1.Investigation{}
-	for _, object := range l.informer.GetStore().List() {
-		if task, ok := object.(*v1alpha1.Investigation); ok {
-			all[task.UID] = task
+	for _, informer := range l.informers {
+		for _, object := range informer.GetStore().List() {
+			if task, ok := object.(*v1alpha1.Investigation); ok {
+				all[task.UID] = task
+			}
 		}
 	}
 	return all

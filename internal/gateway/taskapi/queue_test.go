@@ -39,7 +39,7 @@ func (b *bench) startGateway() {
 	ctx, stop := context.WithCancel(b.t.Context())
 	settings := config.DefaultService()
 	settings.RateLimiting.BurstSize = 10000
-	counted, err := ledger.New(b.env.Client, b.namespace, 2, logr.Discard())
+	counted, err := ledger.New(b.env.Client, []string{b.namespace}, 2, logr.Discard())
 	b.Expect(err).NotTo(HaveOccurred())
 	go counted.Run(ctx)
 	identities, err := identity.New(identity.Options{Client: b.env.Client, Namespace: b.namespace, Gate: counted})
