@@ -39,7 +39,7 @@ func (r *run) settings(outside string) string {
 	text := fmt.Sprintf("recovery: {hold: %s, timeout: %s}\n", hold, timeout)
 	if r.story.connected {
 		text += `prometheus: {url: "$outside/Prometheus"}
-#tracing: {url: "$outside/OTLP"}
+tracing: {url: "$outside/OTLP"}
 agent: {model: scripted, use: always, timeout: 20s, url: "$outside/model/v1", mcpServers: [{name: kb, url: "$outside/MCP/", tools: [search]}]}
 `
 	}
@@ -129,7 +129,7 @@ func (o *outside) fail(service string, failure http.HandlerFunc) {
 // outages are each service down, hanging, and answering rubbish. The story must end without a model, MCP or OTLP.
 // Prometheus and the forge come back, since a recovery check and a pull request rightly wait for them.
 func outages() (all []*fault) {
-	for _, service := range []string{"model", "Prometheus", "forge", "MCP"} {
+	for _, service := range []string{"model", "Prometheus", "forge", "MCP", "OTLP"} {
 		for _, mode := range []string{"down", "hangs", "answers rubbish"} {
 			all = append(all, &fault{
 				name: service + " " + mode, fits: func(m moment) bool { return slices.Contains(m.ahead, service) && matters(m) },
