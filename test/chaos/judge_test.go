@@ -62,8 +62,8 @@ func TestEachBrokenPromiseIsNamed(t *testing.T) {
 		{"plan web can be approved", func(o *observed) { o.investigations[0].Status.Plan = "" }},
 		{"overwritten", func(o *observed) { o.writes = append([]write{stale}, o.writes...) }},
 		{"false recovery", func(o *observed) { o.healed = time.Time{} }},
-		{"false recovery", func(o *observed) { o.healed = second(5) }},
-		{"false recovery", func(o *observed) { o.broken = second(4) }},
+		{"false recovery", func(o *observed) { o.healed = second(6).Add(-hold / 2) }},
+		{"false recovery", func(o *observed) { o.broken = o.healed.Add(hold / 2) }},
 	} {
 		o := soundRun()
 		c.spoil(o)

@@ -118,7 +118,7 @@ func (e *Env) CreateFile(ctx context.Context, path string) error {
 		if errors.Is(err, io.EOF) {
 			return nil
 		}
-		if err == nil {
+		if err == nil && object.Object != nil {
 			err = e.Client.Create(ctx, &object)
 		}
 		if err != nil {

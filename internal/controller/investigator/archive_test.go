@@ -66,6 +66,7 @@ func TestNothingIsRemovedBeforeItIsInTheArchive(t *testing.T) {
 		if err != nil {
 			return nil, err
 		}
+		defer func() { _ = object.Close() }()
 		return io.ReadAll(object)
 	}
 

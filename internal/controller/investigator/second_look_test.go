@@ -57,7 +57,7 @@ func TestADiagnosisIsMadeAgainOnceItsGapHasClosed(t *testing.T) {
 
 	g.Expect(reading(blinded{source}).diagnose(ctx, i)).Error().NotTo(HaveOccurred())
 	g.Expect(reading(blinded{source}).followUp(ctx, i)).Error().NotTo(HaveOccurred())
-	g.Expect(i.Status).To(And(HaveField("Plan", ""), HaveField("Phase.Final()", true), HaveField("Reopenings", BeZero())))
+	g.Expect(i.Status).To(And(HaveField("Plan", ""), HaveField("Phase", v1alpha1.PhaseCompleted), HaveField("Reopenings", BeZero())))
 
 	g.Expect(reading(source).followUp(ctx, i)).Error().NotTo(HaveOccurred())
 	g.Expect(needsDiagnosis(i)).To(BeTrue())
