@@ -1,7 +1,8 @@
-# For promtool test rules. A series has one value a minute.
+# For promtool test rules.
 rule_files: [../../../config/monitoring/rules.yaml]
 tests:
   - name: all is well
+    interval: 1m
     input_series:
       - {series: 'up{job="inquest-gateway", pod="a"}', values: 1x60}
       - {series: 'up{job="inquest-gateway", pod="b"}', values: 0x60}
@@ -19,6 +20,7 @@ tests:
     promql_expr_test:
       - {expr: 'ALERTS{alertstate="firing"}', eval_time: 60m, exp_samples: []}
   - name: every fault
+    interval: 1m
     input_series:
       - {series: 'up{job="inquest-gateway"}', values: 1x60}
       - {series: 'up{job="inquest-investigator"}', values: 0x60}
