@@ -86,7 +86,7 @@ type Task struct {
 	Batch *Batch `json:"batch,omitempty"`
 }
 
-// LabelFront, on an Investigation that a program asked the gateway for, is tasks, a2a or mcp.
+// LabelFront is tasks, a2a or mcp, on an Investigation that a program asked the gateway for.
 const LabelFront = "inquest.dev/front"
 
 // Batch ties a task to those that were sent with it. Any gateway can carry the batch on from these fields.

@@ -176,7 +176,7 @@ func (s *shop) refusal(step v1alpha1.Step) string {
 	if err == nil {
 		_, err = change.DryRun(s.ctx)
 	}
-	s.Expect(AsRefusal(err)).NotTo(BeNil(), "%v", err)
+	s.Expect(AsRefusal(err)).To(HaveOccurred(), "%v", err)
 	return err.Error()
 }
 

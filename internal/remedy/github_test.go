@@ -122,12 +122,12 @@ func TestRubbishFromAForgeIsNeitherYesNorNo(t *testing.T) {
 	for _, rubbish = range []string{"{}", "[]", "[{}]", "null", "<html>"} {
 		for sound := range requestsToOpen {
 			forge, left = &github{files: map[string]string{"main": deployment}}, sound
-			change, err := s.World.Prepare(s.ctx, &v1alpha1.RemediationPlan{ObjectMeta: metav1.ObjectMeta{Namespace: s.name}}, step)
+			change, err := s.Prepare(s.ctx, &v1alpha1.RemediationPlan{ObjectMeta: metav1.ObjectMeta{Namespace: s.name}}, step)
 			if err == nil {
 				_, err = change.Apply(s.ctx)
 			}
 			s.Expect(err).To(HaveOccurred(), "%s after %d requests", rubbish, sound)
-			s.Expect(AsRefusal(err)).To(BeNil(), "%s after %d requests", rubbish, sound)
+			s.Expect(AsRefusal(err)).NotTo(HaveOccurred(), "%s after %d requests", rubbish, sound)
 		}
 		s.Expect(s.Follow(s.ctx, s.name, step, 1)).Error().To(HaveOccurred())
 	}
@@ -139,7 +139,7 @@ func TestAPullRequestOnGitHubSurvivesAnOutageMidway(t *testing.T) {
 
 	_, err := s.prepare(step).Apply(s.ctx)
 	s.Expect(err).To(MatchError(ContainSubstring("502")))
-	s.Expect(AsRefusal(err)).To(BeNil())
+	s.Expect(AsRefusal(err)).NotTo(HaveOccurred())
 	_, effect := s.apply(step)
 	s.Expect(effect.PullRequest).To(And(HaveField("State", BeEquivalentTo("Open")), HaveField("MergeCommit", "")))
 	s.Expect(forge.commits).To(Equal(1))

@@ -25,7 +25,7 @@ func (m *markdown) line(format string, values ...any) {
 	for i, value := range values {
 		values[i] = markup.ReplaceAllString(Printable(strings.Join(strings.Fields(redact.Text(fmt.Sprint(value))), " ")), `\$0`)
 	}
-	fmt.Fprintf(m, format+"\n", values...)
+	fmt.Fprintf(&m.Buffer, format+"\n", values...)
 }
 
 func (m *markdown) section(title string) { m.line("\n## %s\n", title) }

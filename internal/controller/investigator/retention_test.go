@@ -12,8 +12,8 @@ import (
 
 func TestTheOldAndTheSurplusAreRemoved(t *testing.T) {
 	now := time.Now()
-	aged := func(namespace, name string, hours time.Duration, open bool) record {
-		return record{&v1alpha1.Investigation{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name}}, now.Add(-hours * time.Hour), open}
+	aged := func(namespace, name string, hours int, open bool) record {
+		return record{&v1alpha1.Investigation{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name}}, now.Add(-time.Duration(hours) * time.Hour), open}
 	}
 	gone := Keep{For: 24 * time.Hour, Most: 2}.surplus([]record{
 		aged("shop", "third", 3, false), aged("shop", "first", 1, false), aged("shop", "still-open", 4, true), aged("shop", "second", 2, false),

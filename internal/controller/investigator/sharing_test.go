@@ -121,7 +121,8 @@ func TestSteer(t *testing.T) {
 			g := NewWithT(t)
 			investigation := &v1alpha1.Investigation{Spec: c.spec, Status: v1alpha1.InvestigationStatus{StartedAt: c.started}}
 			g.Expect(steer(investigation, &now)).To(Equal(c.left))
-			g.Expect(investigation.Status.Phase == v1alpha1.PhaseFailed).To(Equal(c.failed))
+			failed := investigation.Status.Phase == v1alpha1.PhaseFailed
+			g.Expect(failed).To(Equal(c.failed))
 			if c.reason == "" {
 				g.Expect(investigation.Status.Conditions).To(BeEmpty())
 			} else {
