@@ -83,8 +83,8 @@ func (c checker) RoundTrip(request *http.Request) (*http.Response, error) {
 	if err := errors.Join(err, response.Body.Close()); err != nil {
 		return nil, err
 	}
-	var result struct{ Error json.RawMessage }
-	if response.StatusCode != http.StatusOK || json.Unmarshal(body, &result) != nil || len(result.Error) > 0 && string(result.Error) != "null" {
+	var result *struct{ Error json.RawMessage }
+	if response.StatusCode != http.StatusOK || json.Unmarshal(body, &result) != nil || result == nil || len(result.Error) > 0 && string(result.Error) != "null" {
 		return nil, errorOf(response, body)
 	}
 	response.Body = io.NopCloser(bytes.NewReader(body))

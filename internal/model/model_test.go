@@ -113,6 +113,7 @@ func TestFailuresKeepTheServersWords(t *testing.T) {
 		{529, `{"type":"error","error":{"type":"overloaded_error","message":"Overloaded"}}`, "Overloaded", 3, false},
 		{200, `{"error":{"code":503,"message":"no provider is up"}}`, "503: no provider is up", 3, false},
 		{200, `<html>Sign in</html>`, "Sign in", 1, false},
+		{200, `null`, "null", 1, false},
 		{200, `{"choices":[]}`, `{"choices":[]}`, 1, false},
 		{400, `{"error":"error parsing tool call"}`, "parsing", 3, false},
 		{429, `{"error":{"message":"the input token count per minute"}}`, "per minute", 3, false},
