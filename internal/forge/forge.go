@@ -180,9 +180,9 @@ func (c *Client) Read(ctx context.Context, repository, branch, path string) (*En
 	}
 	var children []content
 	if json.Unmarshal(reply, &children) == nil {
-		// Git keeps no empty folder.
-		if len(children) == 0 && path != "" || len(children) > 0 && children[0].Path == "" {
-			return nil, errNoAnswer
+		// Git keeps no empty folder, so no list is taken as proof that a file is missing.
+		if len(children) == 0 || children[0].Path == "" {
+			return nil, fmt.Errorf("the repository is empty, or %w", errNoAnswer)
 		}
 		folder := &Entry{Path: path, Folder: true}
 		for _, child := range children {

@@ -56,7 +56,11 @@ func (g *github) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case path == "/branches/main":
 		reply = `{"commit":{"sha":"c1"}}`
 	case r.Method == http.MethodGet && strings.HasPrefix(path, "/contents/"):
-		content := g.files[strings.Replace(r.URL.Query().Get("ref"), "c1", "main", 1)]
+		ref := r.URL.Query().Get("ref")
+		if ref == "c1" {
+			ref = "main"
+		}
+		content := g.files[ref]
 		encoded, _ := json.Marshal([]byte(content))
 		reply = fmt.Sprintf(`{"type":"file","path":%q,"sha":%q,"content":%s}`, strings.TrimPrefix(path, "/contents/"), approval.Hash(content), encoded)
 	case path == "/git/refs" && isRef && body.SHA == "c1" && g.files[branch] == "":
@@ -130,6 +134,9 @@ func TestRubbishFromAForgeIsNeitherYesNorNo(t *testing.T) {
 			s.Expect(AsRefusal(err)).NotTo(HaveOccurred(), "%s after %d requests", rubbish, sound)
 		}
 		s.Expect(s.Follow(s.ctx, s.name, step, 1)).Error().To(HaveOccurred())
+		for _, folder := range []string{"", s.name} {
+			s.Expect(s.repositories(s.name)[0].Read(s.ctx, "team/deploy", "main", folder)).Error().To(HaveOccurred(), "%s for the folder %q", rubbish, folder)
+		}
 	}
 }
 
