@@ -32,8 +32,15 @@ func needsPostmortem(investigation *v1alpha1.Investigation) bool {
 		(investigation.Spec.WritePostmortem || s.Leader == nil && meta.IsStatusConditionTrue(s.Conditions, v1alpha1.ConditionRecovered))
 }
 
+// awaitsExecutor reports whether the plan may still get a receipt, or word of its merge. The recovery can be seen first.
+func awaitsExecutor(investigation *v1alpha1.Investigation) bool {
+	remediated := meta.FindStatusCondition(investigation.Status.Conditions, v1alpha1.ConditionRemediated)
+	return remediated != nil && (remediated.Reason == v1alpha1.ReasonAwaitingApproval || remediated.Reason == v1alpha1.ReasonAwaitingMerge)
+}
+
 func needsFollowUp(investigation *v1alpha1.Investigation) bool {
-	return investigation.Status.Phase.Final() && (unresolved(investigation) || needsPostmortem(investigation) || investigation.Spec.UndoPlan != "")
+	return investigation.Status.Phase.Final() &&
+		(unresolved(investigation) || awaitsExecutor(investigation) || needsPostmortem(investigation) || investigation.Spec.UndoPlan != "")
 }
 
 // followUp watches a fault until it is gone, whoever mends it, and then writes it up.
@@ -43,6 +50,8 @@ func (r *Investigator) followUp(ctx context.Context, investigation *v1alpha1.Inv
 	}
 	if err == nil && unresolved(investigation) {
 		again, err = r.verify(ctx, investigation)
+	} else if err == nil && awaitsExecutor(investigation) {
+		_, err = r.followPlan(ctx, investigation)
 	}
 	if err == nil && needsPostmortem(investigation) {
 		err = r.writePostmortem(ctx, investigation)
@@ -52,11 +61,8 @@ func (r *Investigator) followUp(ctx context.Context, investigation *v1alpha1.Inv
 
 // verify takes one look, and says when to take the next: never, once the subject has recovered.
 func (r *Investigator) verify(ctx context.Context, investigation *v1alpha1.Investigation) (time.Duration, error) {
-	plan, err := r.currentPlan(ctx, investigation)
+	plan, err := r.followPlan(ctx, investigation)
 	if err != nil {
-		return 0, err
-	}
-	if err := r.save(ctx, investigation, func(*v1alpha1.InvestigationStatus) { reflectPlan(investigation, plan) }); err != nil {
 		return 0, err
 	}
 	fix := recovery.FixOf(plan)

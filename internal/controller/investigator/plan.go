@@ -78,6 +78,15 @@ func (r *Investigator) currentPlan(ctx context.Context, investigation *v1alpha1.
 	return &plan, nil
 }
 
+// followPlan stores what has become of the current plan, and returns it.
+func (r *Investigator) followPlan(ctx context.Context, investigation *v1alpha1.Investigation) (*v1alpha1.RemediationPlan, error) {
+	plan, err := r.currentPlan(ctx, investigation)
+	if err != nil {
+		return nil, err
+	}
+	return plan, r.save(ctx, investigation, func(*v1alpha1.InvestigationStatus) { reflectPlan(investigation, plan) })
+}
+
 func awaitApproval(investigation *v1alpha1.Investigation) {
 	setCondition(investigation, v1alpha1.ConditionRemediated, metav1.ConditionFalse, v1alpha1.ReasonAwaitingApproval,
 		"RemediationPlan "+investigation.Status.Plan+" waits for an Approval.")

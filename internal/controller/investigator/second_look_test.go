@@ -36,24 +36,30 @@ func (b blinded) Read(ctx context.Context, request evidence.Request) (*evidence.
 	return capture, nil
 }
 
-func TestADiagnosisIsMadeAgainOnceItsGapHasClosed(t *testing.T) {
+// badRollout opens an Investigation of one. Each investigator that reading gives is a minute later than the last.
+func badRollout(t *testing.T) (i *v1alpha1.Investigation, source evidence.Source, reading func(evidence.Source) *Investigator) {
 	g, ctx, clock := NewWithT(t), t.Context(), clocktesting.NewFakePassiveClock(time.Now())
 	env, err := testenv.Start(ctx)
 	g.Expect(err).NotTo(HaveOccurred())
 	t.Cleanup(func() { g.Expect(env.Stop()).To(Succeed()) })
-	source, err := evidence.NewLive(env.Config, evidence.Settings{})
+	source, err = evidence.NewLive(env.Config, evidence.Settings{})
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(shop.Namespace(ctx, env, "shop")).To(Succeed())
 	g.Expect(shop.Workload(ctx, env, "shop", "web", shop.BadRollout)).NotTo(BeNil())
-	i := &v1alpha1.Investigation{ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: "web"}, Spec: v1alpha1.InvestigationSpec{Title: "It is down"}}
+	i = &v1alpha1.Investigation{ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: "web"}, Spec: v1alpha1.InvestigationSpec{Title: "It is down"}}
 	g.Expect(env.Client.Create(ctx, i)).To(Succeed())
-	reading := func(source evidence.Source) *Investigator {
+	return i, source, func(source evidence.Source) *Investigator {
 		clock.SetTime(clock.Now().Add(time.Minute))
 		return &Investigator{
 			Client: env.Client, Cache: env.Client, Source: source, World: remedy.World{Client: env.Client},
 			Events: &events.FakeRecorder{}, Clock: clock, Replicas: &replicas.Group{Self: "only"},
 		}
 	}
+}
+
+func TestADiagnosisIsMadeAgainOnceItsGapHasClosed(t *testing.T) {
+	g, ctx := NewWithT(t), t.Context()
+	i, source, reading := badRollout(t)
 
 	g.Expect(reading(blinded{source}).diagnose(ctx, i)).Error().NotTo(HaveOccurred())
 	g.Expect(reading(blinded{source}).followUp(ctx, i)).Error().NotTo(HaveOccurred())
