@@ -158,7 +158,8 @@ func pause(r *run, c *call) {
 	tookOver := func(w write) bool {
 		return w.process != c.process && w.resource == "investigations/status" && w.sent.After(began)
 	}
-	for r.ctx.Err() == nil && !r.ended.Load() && !slices.ContainsFunc(r.ledger.all(), tookOver) {
+	// The story does not begin while a replica is still starting.
+	for r.ctx.Err() == nil && c.process.working.Load() && !r.ended.Load() && !slices.ContainsFunc(r.ledger.all(), tookOver) {
 		r.sleep(100 * time.Millisecond)
 	}
 	r.sleep(time.Duration(r.roll(6000)) * time.Millisecond)

@@ -19,7 +19,7 @@ const (
 )
 
 // forge is a repository on GitHub with one file. As GitHub does, it refuses a branch that exists,
-// a write over a stale blob, and a pull request that is empty or is open already.
+// a write over a stale blob, and a pull request that is open already or brings nothing that main lacks.
 type forge struct {
 	mutex sync.Mutex
 	// files has the file's content by branch or commit. The commit "start" is where main begins.
@@ -114,7 +114,7 @@ func (f *forge) write(r *http.Request) (code int, reply string) {
 		return http.StatusOK, fmt.Sprintf(`{"content": {"sha": %q}, "commit": {"sha": %q}}`, blob(f.files[body.Branch]), blob(body.Branch))
 	case "/pulls":
 		open := slices.ContainsFunc(f.pulls, func(p *pull) bool { return p.head == body.Head && p.merged.IsZero() })
-		if content := f.files[body.Head]; !open && body.Base == "main" && content != "" && content != f.files["start"] {
+		if content := f.files[body.Head]; !open && body.Base == "main" && content != "" && content != f.files["main"] {
 			f.pulls = append(f.pulls, &pull{head: body.Head, opened: time.Now()})
 			return http.StatusCreated, f.describe(len(f.pulls) - 1)
 		}
