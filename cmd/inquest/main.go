@@ -5,6 +5,10 @@ import (
 	"os"
 
 	"inquest.dev/inquest/internal/cli"
+	"inquest.dev/inquest/internal/startup"
 )
 
-func main() { os.Exit(cli.Main()) }
+func main() {
+	startup.Done()
+	os.Exit(cli.Main())
+}
