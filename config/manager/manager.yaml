@@ -323,6 +323,10 @@ spec:
           image: "localhost/inquest:0.1.0"
           imagePullPolicy: IfNotPresent
           args: [gateway, --config, /etc/inquest/config.yaml]
+          env:
+            - name: GOMEMLIMIT
+              valueFrom:
+                resourceFieldRef: {resource: limits.memory, divisor: "1"}
           envFrom:
             - secretRef:
                 name: "inquest-gateway"
@@ -412,6 +416,10 @@ spec:
           image: "localhost/inquest:0.1.0"
           imagePullPolicy: IfNotPresent
           args: [investigator, --config, /etc/inquest/config.yaml]
+          env:
+            - name: GOMEMLIMIT
+              valueFrom:
+                resourceFieldRef: {resource: limits.memory, divisor: "1"}
           envFrom:
             - secretRef:
                 name: "inquest-investigator"
@@ -494,6 +502,10 @@ spec:
           image: "localhost/inquest:0.1.0"
           imagePullPolicy: IfNotPresent
           args: [executor, --config, /etc/inquest/config.yaml]
+          env:
+            - name: GOMEMLIMIT
+              valueFrom:
+                resourceFieldRef: {resource: limits.memory, divisor: "1"}
           envFrom:
             - secretRef:
                 name: "inquest-executor"

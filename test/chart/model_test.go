@@ -14,9 +14,10 @@ func TestOnlyTheInvestigatorGetsTheModelAndItsSkills(t *testing.T) {
 	all := render(g, helm("--set", "model.name=m,model.url=http://llm.llm.svc/v1,model.existingSecret=keys,model.skills.kafka=kafka-skill,model.subagents.kafka=kafka-agent"))
 	investigator := pod(g, all, "investigator").Spec
 	g.Expect(investigator.Containers[0]).To(And(
-		HaveField("Env", ConsistOf([]corev1.EnvVar{
-			{Name: "AGENT_MODEL", Value: "m"}, {Name: "OPENAI_BASE_URL", Value: "http://llm.llm.svc/v1"}, {Name: "AGENT_WORKING_DIR", Value: "/etc/inquest-agent"},
-		})),
+		HaveField("Env", ConsistOf(
+			HaveField("Name", "GOMEMLIMIT"), corev1.EnvVar{Name: "AGENT_MODEL", Value: "m"},
+			corev1.EnvVar{Name: "OPENAI_BASE_URL", Value: "http://llm.llm.svc/v1"}, corev1.EnvVar{Name: "AGENT_WORKING_DIR", Value: "/etc/inquest-agent"},
+		)),
 		HaveField("EnvFrom", ContainElement(HaveField("SecretRef.Name", "keys"))),
 		HaveField("VolumeMounts", ContainElements(HaveField("MountPath", "/etc/inquest-agent/skills/kafka"), HaveField("MountPath", "/etc/inquest-agent/agents/kafka")))))
 	g.Expect(investigator.Volumes).To(ContainElements(HaveField("ConfigMap.Name", "kafka-skill"), HaveField("ConfigMap.Name", "kafka-agent")))

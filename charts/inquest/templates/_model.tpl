@@ -9,13 +9,10 @@
 {{- if .Values.sandbox.enabled }}
 {{- $_ := set $variables "AGENT_SANDBOX_URL" (printf "http://inquest-sandbox.%s.svc:8080" .Release.Namespace) }}
 {{- end }}
-{{- if compact (values $variables) -}}
-env:
-  {{- range $name, $value := $variables }}
-  {{- with $value }}
-  - {name: {{ $name }}, value: {{ quote . }}}
-  {{- end }}
-  {{- end }}
+{{- range $name, $value := $variables }}
+{{- with $value }}
+- {name: {{ $name }}, value: {{ quote . }}}
+{{- end }}
 {{- end }}
 {{- end }}
 

@@ -40,13 +40,16 @@ spec:
           image: {{ printf "%s:%s" $.Values.image.repository ($.Values.image.tag | default $.Chart.AppVersion) | quote }}
           imagePullPolicy: {{ $.Values.image.pullPolicy }}
           args: [{{ $role }}, --config, /etc/inquest/config.yaml{{ if and (eq $role "executor") $.Values.remediation.pullRequests }}, --write{{ end }}]
-          {{- if $certificate }}
           env:
+            - name: GOMEMLIMIT
+              valueFrom:
+                resourceFieldRef: {resource: limits.memory, divisor: "1"}
+          {{- if $certificate }}
             - {name: INQUEST_TLS_CERT_FILE, value: /etc/inquest-tls/tls.crt}
             - {name: INQUEST_TLS_KEY_FILE, value: /etc/inquest-tls/tls.key}
           {{- end }}
           {{- with and (eq $role "investigator") (include "inquest.modelEnv" $) }}
-          {{- . | nindent 10 }}
+          {{- trim . | nindent 12 }}
           {{- end }}
           envFrom:
             - secretRef:
