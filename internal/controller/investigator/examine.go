@@ -63,6 +63,17 @@ type request struct {
 	at         time.Time
 }
 
+// behind reports whether more Investigations wait for a look than there are workers.
+func (r *Investigator) behind() bool {
+	waiting := 0
+	for range r.requests.Range {
+		if waiting++; waiting > workers {
+			return true
+		}
+	}
+	return false
+}
+
 // noteRequests keeps a request for each Investigation that waits for a look.
 func (r *Investigator) noteRequests(manager ctrl.Manager) error {
 	informer, err := manager.GetCache().GetInformer(context.Background(), &v1alpha1.Investigation{})

@@ -70,6 +70,10 @@ func (r *Investigator) verify(ctx context.Context, investigation *v1alpha1.Inves
 	if wait := status.Patience(0) - r.Clock.Since(investigation.Status.FinishedAt.Time); wait > 0 && fix.At.IsZero() {
 		return wait, nil
 	}
+	// In a storm the new incidents go first. Only a look for a fix made by hand can wait for them.
+	if checks := investigation.Status.Recovery; fix.At.IsZero() && !outdated(investigation, plan) && (checks == nil || checks.PassingSince == nil) && r.behind() {
+		return status.Patience(0), nil
+	}
 
 	// Another's read will do, unless a new plan may come of it. The checks then count as of that read.
 	notBefore, seen := time.Now().Add(-status.Patience(0)), r.Clock.Now()

@@ -35,3 +35,19 @@ func TestWordFromTheExecutorIsTakenAfterTheRecovery(t *testing.T) {
 		})
 	}
 }
+
+func TestTheLookForAFixByHandWaitsForNewIncidents(t *testing.T) {
+	g, ctx := NewWithT(t), t.Context()
+	i, source, reading := badRollout(t)
+	g.Expect(reading(source).diagnose(ctx, i)).Error().NotTo(HaveOccurred())
+	r := reading(source)
+	for uid := range workers + 1 {
+		r.requests.Store(uid, request{})
+	}
+	g.Expect(r.followUp(ctx, i)).To(BeNumerically(">", 0))
+	g.Expect(i.Status.Recovery).To(BeNil())
+
+	r.requests.Delete(0)
+	g.Expect(r.followUp(ctx, i)).To(BeNumerically(">", 0))
+	g.Expect(i.Status.Recovery).NotTo(BeNil())
+}
