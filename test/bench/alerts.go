@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"time"
 
@@ -92,6 +93,10 @@ func (c *cluster) storm(namespaces, workloads int, where string) error {
 	ended, took, err := c.finishing(n, func() error {
 		return each(n/10, func(i int) error { return o.alert(shopName(i*10/workloads), names[i*10%workloads:][:10], 10) })
 	})
+	finished := fmt.Sprint(took.Round(100*time.Millisecond), ", none lost")
+	if errors.Is(err, errOutOfPatience) {
+		finished, err = fmt.Sprintf("%d finished in %s", len(ended), took), nil
+	}
 	if err == nil {
 		err = expectDiagnosed(ended, 10)
 	}
@@ -102,8 +107,8 @@ func (c *cluster) storm(namespaces, workloads int, where string) error {
 	o.stop()
 	const requests = "inquest_diagnosis_api_requests"
 	row(fmt.Sprintf("%d alerts on %d workloads, %s", 10*n, n, where),
-		fmt.Sprintf("%s, none lost; %.0f API requests for each diagnosis; %d MiB", took.Round(100*time.Millisecond),
+		fmt.Sprintf("%s; %.0f API requests for each diagnosis; %d MiB", finished,
 			total(metrics, requests+"_sum", "")/total(metrics, requests+"_count", ""), o.peak),
-		fmt.Sprint(30*n/100, " s"), took <= time.Duration(n)*300*time.Millisecond)
+		fmt.Sprint(30*n/100, " s"), len(ended) == n && took <= time.Duration(n)*300*time.Millisecond)
 	return err
 }

@@ -25,7 +25,7 @@ import (
 
 const (
 	binary   = "bin/inquest"
-	patience = 10 * time.Minute
+	patience = 5 * time.Minute
 	// settings keep the caps, which are no part of what is measured, out of the way at any size.
 	settings = "alerts: {maxOpen: 100000}"
 )
@@ -109,7 +109,9 @@ func (o *operator) alert(namespace string, workloads []string, alerts int) error
 	return err
 }
 
-// finishing does something, and waits until so many more Investigations have ended. It returns them.
+var errOutOfPatience = errors.New("time ran out")
+
+// finishing does something, and waits until so many more Investigations have ended. It returns those that have.
 func (c *cluster) finishing(n int, do func() error) (map[string]*v1alpha1.Investigation, time.Duration, error) {
 	ctx, cancel := context.WithTimeout(c.ctx, patience)
 	defer cancel()
@@ -133,7 +135,9 @@ func (c *cluster) finishing(n int, do func() error) (map[string]*v1alpha1.Invest
 			}
 		case event := <-watch.ResultChan():
 			investigation, ok := event.Object.(*v1alpha1.Investigation)
-			if !ok {
+			if !ok && errors.Is(ctx.Err(), context.DeadlineExceeded) {
+				return ended, patience, errOutOfPatience
+			} else if !ok {
 				return nil, 0, fmt.Errorf("the watch ended with %d of %d finished: %v", len(ended), n, event.Object)
 			}
 			if key := string(investigation.UID); !investigation.Status.Phase.Final() {

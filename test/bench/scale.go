@@ -66,6 +66,7 @@ func (c *cluster) pastIncident(namespaces int) (past *v1alpha1.Investigation, er
 	}
 	for _, past = range ended {
 		past.Status.Postmortem, past.Spec.Alerts[0].ResolvedAt = past.Name, new(metav1.Now())
+		meta.SetStatusCondition(&past.Status.Conditions, metav1.Condition{Type: v1alpha1.ConditionRemediated, Status: metav1.ConditionTrue, Reason: v1alpha1.ReasonApplied})
 		meta.SetStatusCondition(&past.Status.Conditions, metav1.Condition{Type: v1alpha1.ConditionRecovered, Status: metav1.ConditionTrue, Reason: v1alpha1.ReasonChecksPassed})
 	}
 	return past, errors.Join(c.Client.Delete(c.ctx, past.DeepCopy()), c.Client.DeleteAllOf(c.ctx, &v1alpha1.RemediationPlan{}, client.InNamespace(past.Namespace)))
