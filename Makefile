@@ -1,5 +1,5 @@
-# Every target but test-race builds without cgo and with no other flag that changes the compiled packages, so that
-# all share one build cache, the binary is static, and nothing needs a C compiler.
+# Every target but test-race builds without cgo, and with no other flag that changes the compiled packages.
+# So all share one build cache, the binary is static, and nothing needs a C compiler.
 export CGO_ENABLED := 0
 
 VERSION ?= $(shell sed -n 's/^appVersion: //p' charts/inquest/Chart.yaml)
