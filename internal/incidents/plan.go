@@ -1,6 +1,7 @@
 package incidents
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -113,8 +114,22 @@ func (d *Desk) Approvals(ctx context.Context, namespace string, plans []v1alpha1
 			return plan.Name == decision.Spec.Plan && !decision.CreationTimestamp.Before(&plan.CreationTimestamp)
 		})
 	})
-	slices.SortStableFunc(decisions, func(a, b v1alpha1.Approval) int { return a.CreationTimestamp.Compare(b.CreationTimestamp.Time) })
+	slices.SortStableFunc(decisions, olderFirst)
 	return decisions, err
+}
+
+// olderFirst has only whole seconds to go by. Within one, a dry run comes before an approval, and a rejection is last.
+func olderFirst(a, b v1alpha1.Approval) int {
+	finality := func(spec v1alpha1.ApprovalSpec) int {
+		switch {
+		case spec.Decision == v1alpha1.DecisionReject:
+			return 2
+		case spec.IsDryRun():
+			return 0
+		}
+		return 1
+	}
+	return cmp.Or(a.CreationTimestamp.Compare(b.CreationTimestamp.Time), cmp.Compare(finality(a.Spec), finality(b.Spec)))
 }
 
 // Approvable reports whether the executor would act on an Approval of the plan now.
