@@ -117,10 +117,13 @@ func (l *Live) Read(parent context.Context, request Request) (*Capture, error) {
 	}
 	outside, cancelOutside := context.WithTimeout(ctx, integrationTimeout)
 	defer cancelOutside()
-	r.readObjects(ctx)
-	r.readMetrics(outside)
-	r.readHealth(outside)
-	r.readRepositories(outside)
+	// Reads start further reads, which a WaitGroup allows only while it counts one.
+	r.tasks.Go(func() {
+		r.readObjects(ctx)
+		r.readMetrics(outside)
+		r.readHealth(outside)
+		r.readRepositories(outside)
+	})
 	r.tasks.Wait()
 	if err := cmp.Or(parent.Err(), r.fatal); err != nil {
 		return nil, err

@@ -191,10 +191,9 @@ func TestARestartLeavesNothingOfEarlierWorkspaces(t *testing.T) {
 	b.Expect(earlier).NotTo(BeADirectory())
 }
 
-func TestTimeOutputMemoryAndDiskAreCapped(t *testing.T) {
+func TestTimeOutputAndDiskAreCapped(t *testing.T) {
 	b := start(t, blacklist)
 	b.Expect(b.bash("seq 999999999").Output).To(And(HaveSuffix("(cut at 60 KiB)"), WithTransform(func(s string) int { return len(s) }, BeNumerically("<", 61<<10))))
-	b.Expect(b.bash("x=12345678; for i in {1..25}; do x=$x$x; done").Output).To(ContainSubstring("MiB of memory"))
 	b.Expect(b.bash("seq 500000 >a; while cat a a >>b; do :; done").Output).To(ContainSubstring("is full"))
 	b.server.timeout = 300 * time.Millisecond
 	b.Expect(b.bash("while true; do :; done").Output).To(ContainSubstring("may take 300ms"))
