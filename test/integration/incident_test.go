@@ -121,6 +121,7 @@ var _ = Describe("An incident", func() {
 	})
 
 	It("is led from the operator's namespace when a Node is down, and no team learns of another", func(ctx context.Context) {
+		const workloadsPerTeam = 25
 		node := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: "silent"}, Status: corev1.NodeStatus{Conditions: []corev1.NodeCondition{{
 			Type: corev1.NodeReady, Status: corev1.ConditionUnknown, Message: "Kubelet stopped posting node status.", LastTransitionTime: metav1.Now(),
 		}}}}
@@ -132,7 +133,8 @@ var _ = Describe("An incident", func() {
 				Expect(admin.DeleteAllOf(ctx, &v1alpha1.Investigation{}, client.InNamespace(namespace))).To(Succeed())
 			})
 			var alerts []string
-			for _, name := range []string{"one", "two", "three"} {
+			for n := range workloadsPerTeam {
+				name := fmt.Sprint("app", n)
 				Expect(admin.Create(ctx, &corev1.Pod{
 					ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name},
 					Spec:       corev1.PodSpec{NodeName: node.Name, Containers: []corev1.Container{{Name: "app", Image: "registry.example/app:1"}}},
@@ -146,7 +148,7 @@ var _ = Describe("An incident", func() {
 		var told []letter
 		Expect(lettersTo(operatorNamespace)()).To(ContainElement(onNode, &told))
 		for namespace, other := range teams {
-			Eventually(in(ctx, namespace)).Should(And(HaveLen(3), HaveEach(HaveField("Status.Leader", And(Not(BeNil()),
+			Eventually(in(ctx, namespace)).Should(And(HaveLen(workloadsPerTeam), HaveEach(HaveField("Status.Leader", And(Not(BeNil()),
 				HaveField("Namespace", operatorNamespace), HaveField("Name", told[0].Investigation.Name))))))
 			Eventually(lettersTo(namespace)).Should(ConsistOf(onNode))
 			Expect(json.Marshal(append(in(ctx, namespace)(), in(ctx, operatorNamespace)()...))).NotTo(ContainSubstring(other))
