@@ -3,9 +3,7 @@ package cli
 import (
 	"fmt"
 	"net"
-	"runtime/debug"
 	"slices"
-	"time"
 
 	"github.com/spf13/cobra"
 	"k8s.io/client-go/tools/clientcmd"
@@ -68,7 +66,7 @@ func newRole(name, short string, roles ...operator.Role) *cobra.Command {
 			if err != nil {
 				return fmt.Errorf("bad setting addr: %w", err)
 			}
-			collectOftenAtFirst()
+			go paceCollector(command.Context())
 			return process.Run(command.Context(), listener)
 		},
 	}
@@ -87,11 +85,4 @@ func newRole(name, short string, roles ...operator.Role) *cobra.Command {
 		flags.BoolVar(&process.Write, "write", false, "let approved steps open pull requests")
 	}
 	return command
-}
-
-// collectOftenAtFirst lowers the peak of memory, which comes at the start, when the caches and the journal are filled.
-func collectOftenAtFirst() {
-	const growth, start = 25, 20 * time.Second
-	usual := debug.SetGCPercent(growth)
-	time.AfterFunc(start, func() { debug.SetGCPercent(usual) })
 }

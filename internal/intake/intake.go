@@ -22,7 +22,7 @@ import (
 // parallel bounds the calls that one batch has under way at the API server.
 const parallel = 16
 
-// Store keeps alerts in Investigations. It holds no state but the API server's, and is safe for concurrent use.
+// Store keeps alerts in Investigations. It holds nothing that a restart would lose, and is safe for concurrent use.
 type Store struct {
 	// Client must not read from a cache: the API server is what keeps replicas in step.
 	Client client.Client
@@ -37,6 +37,7 @@ type Store struct {
 
 	// opening keeps two batches from each taking the same room under the cap.
 	opening sync.Mutex
+	counted count
 }
 
 // Result says what became of a batch.

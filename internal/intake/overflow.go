@@ -8,7 +8,6 @@ import (
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"inquest.dev/inquest/api/v1alpha1"
 	"inquest.dev/inquest/internal/lifecycle"
@@ -21,8 +20,6 @@ const (
 	maxSubjectBytes     = 384
 	// overflowWindow is how long nothing must have been added to an overflow before the next is a new one.
 	overflowWindow = 24 * time.Hour
-	// openAfterEnd is how long an Investigation counts as open after it found no fault, or failed.
-	openAfterEnd = time.Hour
 )
 
 // openWithinCap stores the groups for which there is room, the most urgent first, and returns the rest.
@@ -32,14 +29,17 @@ func (s *Store) openWithinCap(ctx context.Context, groups []*group) (excess []*g
 	}
 	s.opening.Lock()
 	defer s.opening.Unlock()
-	open, err := s.openTopics(ctx)
-	if err != nil {
-		return nil, err
+	limit := cmp.Or(s.Settings.MaxOpen, defaultMaxOpen)
+	if !s.counted.serves(len(groups), limit, s.Clock.Now()) {
+		if s.counted, err = s.countOpen(ctx); err != nil {
+			return nil, err
+		}
 	}
 	var admitted []*group
+	open := s.counted.open
 	for _, g := range groups {
 		// A topic may be open by now, because another replica has the same batch.
-		if open[g.key()] || len(open) < cmp.Or(s.Settings.MaxOpen, defaultMaxOpen) {
+		if open[g.key()] || len(open) < limit {
 			open[g.key()], admitted = true, append(admitted, g)
 		} else {
 			excess = append(excess, g)
@@ -47,44 +47,6 @@ func (s *Store) openWithinCap(ctx context.Context, groups []*group) (excess []*g
 	}
 	each(admitted, func(g *group) { g.err = s.store(ctx, g) })
 	return excess, nil
-}
-
-func (s *Store) openTopics(ctx context.Context) (map[string]bool, error) {
-	open := map[string]bool{}
-	for page := ""; ; {
-		var list v1alpha1.InvestigationList
-		if err := s.Client.List(
-			ctx,
-			&list,
-			client.HasLabels{v1alpha1.LabelFiring},
-			client.Limit(250),
-			client.Continue(page),
-		); err != nil {
-			return nil, err
-		}
-		for i := range list.Items {
-			if isOpen(&list.Items[i], s.Clock.Now()) {
-				open[keyOf(&list.Items[i])] = true
-			}
-		}
-		page = list.Continue
-		if page == "" {
-			return open, nil
-		}
-	}
-}
-
-// isOpen reports whether an Investigation with a firing alert takes room.
-// Not every sender resolves its alerts, so the status counts too.
-func isOpen(investigation *v1alpha1.Investigation, now time.Time) bool {
-	status := &investigation.Status
-	switch {
-	case lifecycle.Ended(investigation), lifecycle.ClosedByPerson(investigation):
-		return false
-	case lifecycle.Unresolved(investigation):
-		return true
-	}
-	return status.FinishedAt == nil || now.Sub(status.FinishedAt.Time) < openAfterEnd
 }
 
 // addToOverflow counts groups in the overflow Investigation, and returns that.

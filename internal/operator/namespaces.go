@@ -9,8 +9,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"inquest.dev/inquest/api/v1alpha1"
-	"inquest.dev/inquest/internal/controller/shared/dispatch"
+	"inquest.dev/inquest/internal/controller/shared/cached"
 )
 
 // watched gives the namespaces that the roles are limited to, their own among them, or nil for the whole cluster.
@@ -22,10 +21,7 @@ func (o *Operator) watched() []string {
 }
 
 func (o *Operator) cacheOptions() cache.Options {
-	options := cache.Options{
-		DefaultTransform: cache.TransformStripManagedFields(),
-		ByObject:         map[client.Object]cache.ByObject{&v1alpha1.Investigation{}: {Transform: dispatch.Slim}},
-	}
+	options := cache.Options{DefaultTransform: cached.Slim, NewInformer: o.informers.New}
 	if watched := o.watched(); watched != nil {
 		options.DefaultNamespaces = map[string]cache.Config{}
 		for _, namespace := range watched {

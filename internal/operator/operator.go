@@ -31,6 +31,7 @@ import (
 	"inquest.dev/inquest/internal/controller/investigator"
 	"inquest.dev/inquest/internal/controller/retention"
 	"inquest.dev/inquest/internal/controller/rulestatus"
+	"inquest.dev/inquest/internal/controller/shared/cached"
 	"inquest.dev/inquest/internal/controller/shared/replicas"
 	"inquest.dev/inquest/internal/controller/shared/requests"
 	"inquest.dev/inquest/internal/evidence/collect/live"
@@ -71,7 +72,8 @@ type Operator struct {
 	Heartbeat time.Duration
 	Log       logr.Logger
 
-	ready atomic.Bool
+	ready     atomic.Bool
+	informers cached.Informers
 }
 
 // Run serves on the listener, and works, until the context ends or a part fails.
@@ -226,7 +228,8 @@ func (o *Operator) addInvestigator(
 	}
 	kept := o.Config.Retention
 	return investigator.Setup(ctx, manager, investigator.Options{
-		Client: direct, Cache: manager.GetCache(), Watcher: watcher, Source: source, Archive: store, Replicas: group,
+		Client: direct, Cache: manager.GetCache(), Cached: o.informers.Investigations,
+		Watcher: watcher, Source: source, Archive: store, Replicas: group,
 		Planner: plan.Planner{Checker: execute.Checker{Reader: direct, Access: access}},
 		Alerts:  o.alertStore(direct), Notifier: notifier, Agent: modelAgent,
 		Retention: retention.Policy{

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -52,21 +53,21 @@ func (c *cluster) start(role string, env ...string) (*operator, error) {
 	if role == "serve" {
 		o.process.Args = append(o.process.Args, "--insecure-no-auth")
 	}
-	o.process.Env = append(o.process.Env, env...)
+	var said bytes.Buffer
+	o.process.Env, o.process.Stderr = append(o.process.Env, env...), &said
 	if err := o.process.Start(); err != nil {
 		return nil, err
 	}
 	c.operators = append(c.operators, o)
-	return o, wait.PollUntilContextTimeout(
-		c.ctx,
-		20*time.Millisecond,
-		patience,
-		true,
-		func(context.Context) (bool, error) {
-			_, err := services.Call("GET", o.url+"/ready", "", "")
-			return err == nil, nil
-		},
-	)
+	ready := func(context.Context) (bool, error) {
+		// A process that has ended has no memory.
+		if peakMiB(o.process) == 0 {
+			return false, fmt.Errorf("inquest %s ended: %w: %s", role, o.process.Wait(), &said)
+		}
+		_, err := services.Call("GET", o.url+"/ready", "", "")
+		return err == nil, nil
+	}
+	return o, wait.PollUntilContextTimeout(c.ctx, 20*time.Millisecond, patience, false, ready)
 }
 
 func (o *operator) stop() {

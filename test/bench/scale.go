@@ -50,8 +50,8 @@ func restart(c *cluster, times int) error {
 		fmt.Sprintf("Restart with %d stored Investigations", stored),
 		fmt.Sprintf("ready in %s; %d writes in the next %s; %d MiB",
 			took.Round(100*time.Millisecond), after-before, idle, o.peak),
-		fmt.Sprintf("%d s, no writes", 5*times),
-		took <= time.Duration(times)*5*time.Second && after == before,
+		fmt.Sprintf("%d s, no writes, 512 MiB", 5*times),
+		took <= time.Duration(times)*5*time.Second && after == before && o.peak <= 512,
 	)
 	return err
 }

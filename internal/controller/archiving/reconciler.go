@@ -30,8 +30,7 @@ type Reconciler struct {
 
 // Setup has the manager run it.
 func (r *Reconciler) Setup(manager ctrl.Manager, d *dispatch.Dispatcher) error {
-	return ctrl.NewControllerManagedBy(manager).Named("archive").For(&v1alpha1.Investigation{}).
-		Complete(d.ByNamespace(r.needed, r.Reconcile))
+	return d.Controller(manager, "archive", r.needed).Complete(d.ByNamespace(r.needed, r.Reconcile))
 }
 
 func (r *Reconciler) needed(investigation *v1alpha1.Investigation) bool {

@@ -64,8 +64,8 @@ func (a *Answerer) Setup(manager ctrl.Manager, d *dispatch.Dispatcher) error {
 		return next != nil
 	}
 	// There is no timeout, since a run has a time limit of its own.
-	return ctrl.NewControllerManagedBy(manager).Named("questions").WithOptions(d.FairQueue(dispatch.Workers, 0)).
-		For(&v1alpha1.Investigation{}).Watches(&v1alpha1.Note{}, itsInvestigation).
+	return d.Controller(manager, "questions", needed).WithOptions(d.FairQueue(dispatch.Workers, 0)).
+		Watches(&v1alpha1.Note{}, itsInvestigation).
 		Complete(d.ByNamespace(needed, a.Reconcile))
 }
 

@@ -15,6 +15,7 @@ import (
 
 	"inquest.dev/inquest/api/v1alpha1"
 	"inquest.dev/inquest/internal/agent"
+	"inquest.dev/inquest/internal/controller/shared/cached"
 	"inquest.dev/inquest/internal/controller/shared/dispatch"
 	"inquest.dev/inquest/internal/controller/shared/evidencestore"
 	"inquest.dev/inquest/internal/controller/shared/status"
@@ -35,7 +36,7 @@ const (
 type Reconciler struct {
 	// Client reads from the API server, and Cache from the informers.
 	Client    client.Client
-	Cache     client.Reader
+	Cached    cached.Investigations
 	Writer    *statuswriter.Writer
 	Evidence  evidencestore.Store
 	Replanner *Replanner
@@ -52,8 +53,8 @@ func (r *Reconciler) Setup(manager ctrl.Manager, d *dispatch.Dispatcher) error {
 		workers = int(r.Agent.Settings.MaxConcurrentRequests)
 	}
 	// There is no timeout, since a run has a time limit of its own.
-	return ctrl.NewControllerManagedBy(manager).Named("model").WithOptions(d.FairQueue(workers, 0)).
-		For(&v1alpha1.Investigation{}).Complete(d.ByClaim(r.Writer, lifecycle.NeedsModel, r.Reconcile))
+	return d.Controller(manager, "model", lifecycle.NeedsModel).WithOptions(d.FairQueue(workers, 0)).
+		Complete(d.ByClaim(r.Writer, lifecycle.NeedsModel, r.Reconcile))
 }
 
 // Reconcile runs the model from its last checkpoint, unless a run on the same evidence has been paid for.

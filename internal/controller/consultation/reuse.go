@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"inquest.dev/inquest/api/v1alpha1"
 	"inquest.dev/inquest/internal/agent"
@@ -26,13 +25,7 @@ func (r *Reconciler) reuse(
 	if len(input.Record.Transcript) > 0 {
 		return nil, false, nil
 	}
-	var list v1alpha1.InvestigationList
-	err = r.Cache.List(ctx, &list, client.InNamespace(investigation.Namespace), client.UnsafeDisableDeepCopy)
-	if err != nil {
-		return nil, false, err
-	}
-	for i := range list.Items {
-		other := &list.Items[i]
+	for _, other := range r.Cached(investigation.Namespace) {
 		if !sameEvidence(other, investigation) {
 			continue
 		}

@@ -22,7 +22,7 @@ type Reconciler struct {
 
 // Setup has the manager run it.
 func (r *Reconciler) Setup(manager ctrl.Manager, d *dispatch.Dispatcher) error {
-	return d.Controller(manager, "control").For(&v1alpha1.Investigation{}).Complete(d.ByNamespace(needed, r.Reconcile))
+	return d.Controller(manager, "control", needed).Complete(d.ByNamespace(needed, r.Reconcile))
 }
 
 func needed(investigation *v1alpha1.Investigation) bool {

@@ -44,7 +44,7 @@ type Reconciler struct {
 
 // Setup has the manager run it.
 func (r *Reconciler) Setup(manager ctrl.Manager, d *dispatch.Dispatcher) error {
-	return d.Controller(manager, "diagnosis").For(&v1alpha1.Investigation{}).
+	return d.Controller(manager, "diagnosis", lifecycle.NeedsDiagnosis).
 		Complete(d.ByNamespace(lifecycle.NeedsDiagnosis, r.Reconcile))
 }
 

@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"inquest.dev/inquest/api/v1alpha1"
+	"inquest.dev/inquest/internal/controller/shared/cached"
 	"inquest.dev/inquest/internal/controller/shared/dispatch"
 	"inquest.dev/inquest/internal/controller/shared/leaders"
 	"inquest.dev/inquest/internal/controller/shared/reads"
@@ -29,6 +30,7 @@ var leaderless = lifecycle.Reopened{Why: "Its leading Investigation no longer an
 type Reconciler struct {
 	// Client must not read from a cache.
 	Client client.Client
+	Cached cached.Investigations
 	Writer *statuswriter.Writer
 	Reader *reads.Reader
 	Clock  clock.PassiveClock
@@ -38,29 +40,24 @@ type Reconciler struct {
 
 // Setup has the manager run it.
 func (r *Reconciler) Setup(manager ctrl.Manager, d *dispatch.Dispatcher) error {
-	return d.Controller(manager, "following").For(&v1alpha1.Investigation{}).
-		Watches(&v1alpha1.Investigation{}, handler.EnqueueRequestsFromMapFunc(followersOfClosed(d.Cache))).
+	return d.Controller(manager, "following", needed).
+		Watches(&v1alpha1.Investigation{}, handler.EnqueueRequestsFromMapFunc(r.followersOfClosed)).
 		Complete(d.ByNamespace(needed, r.Reconcile))
 }
 
 // followersOfClosed wakes the followers of an Investigation that a person has closed.
-func followersOfClosed(cache client.Reader) handler.MapFunc {
-	return func(ctx context.Context, object client.Object) (followers []reconcile.Request) {
-		leader, _ := object.(*v1alpha1.Investigation)
-		closure := leader.Status.Handling.Closure
-		if closure == nil || leader.Status.Leader != nil || time.Since(closure.At.Time) > maxInterval {
-			return nil
-		}
-		var list v1alpha1.InvestigationList
-		// Without the list, each follower learns of it at its next look.
-		_ = cache.List(ctx, &list, client.InNamespace(leader.Namespace), client.UnsafeDisableDeepCopy)
-		for i := range list.Items {
-			if other := &list.Items[i]; needed(other) && other.Status.Leader.Name == leader.Name {
-				followers = append(followers, reconcile.Request{NamespacedName: client.ObjectKeyFromObject(other)})
-			}
-		}
-		return followers
+func (r *Reconciler) followersOfClosed(_ context.Context, object client.Object) (followers []reconcile.Request) {
+	leader, _ := object.(*v1alpha1.Investigation)
+	closure := leader.Status.Handling.Closure
+	if closure == nil || leader.Status.Leader != nil || time.Since(closure.At.Time) > maxInterval {
+		return nil
 	}
+	for _, other := range r.Cached(leader.Namespace) {
+		if needed(other) && other.Status.Leader.Name == leader.Name {
+			followers = append(followers, reconcile.Request{NamespacedName: client.ObjectKeyFromObject(other)})
+		}
+	}
+	return followers
 }
 
 func needed(investigation *v1alpha1.Investigation) bool {

@@ -8,7 +8,6 @@ import (
 
 	"k8s.io/utils/clock"
 	ctrl "sigs.k8s.io/controller-runtime"
-	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
@@ -52,11 +51,9 @@ func (r *Reconciler) Setup(manager ctrl.Manager, d *dispatch.Dispatcher) error {
 		return before.Status.Phase != after.Status.Phase || leadersFix(before) != leadersFix(after) ||
 			lifecycle.NeedsPostmortem(after) && !lifecycle.NeedsPostmortem(before)
 	}}
-	wake := builder.WithPredicates(predicate.Or[client.Object](
-		phaseChanged, predicate.GenerationChangedPredicate{}, predicate.AnnotationChangedPredicate{}))
-	controller := d.Controller(manager, "follow-up").
-		For(&v1alpha1.Investigation{}, wake).
-		Owns(&v1alpha1.RemediationPlan{})
+	wake := predicate.Or[client.Object](
+		phaseChanged, predicate.GenerationChangedPredicate{}, predicate.AnnotationChangedPredicate{})
+	controller := d.Controller(manager, "follow-up", lifecycle.NeedsFollowUp, wake).Owns(&v1alpha1.RemediationPlan{})
 	return r.wakeOnChanges(controller).Complete(d.ByNamespace(lifecycle.NeedsFollowUp, r.Reconcile))
 }
 

@@ -47,7 +47,7 @@ func TestNothingIsRemovedBeforeItIsInTheArchive(t *testing.T) {
 	}
 	// The sweep must not see the other tests' Investigations.
 	options.Client = client.NewNamespacedClient(env.Client, "default")
-	options.Cache = options.Client
+	options.Cached = readBy(t, options.Client)
 	p := options.wire()
 
 	metadata := metav1.ObjectMeta{Namespace: "default", Name: "web"}

@@ -25,6 +25,7 @@ import (
 	"inquest.dev/inquest/internal/controller/retention"
 	"inquest.dev/inquest/internal/controller/review"
 	"inquest.dev/inquest/internal/controller/rulestatus"
+	"inquest.dev/inquest/internal/controller/shared/cached"
 	"inquest.dev/inquest/internal/controller/shared/conclusion"
 	"inquest.dev/inquest/internal/controller/shared/dispatch"
 	"inquest.dev/inquest/internal/controller/shared/evidencestore"
@@ -49,6 +50,7 @@ type Options struct {
 	// Client reads from the API server, and Cache from the informers.
 	Client client.Client
 	Cache  client.Reader
+	Cached cached.Investigations
 	// Watcher has no time limit. It may be nil.
 	Watcher client.WithWatch
 	Source  collect.Collector
@@ -101,7 +103,7 @@ type parts struct {
 }
 
 func (o Options) wire() *parts {
-	o.Planner.BrokenRevisions = conclusion.BrokenRevisions(o.Cache)
+	o.Planner.BrokenRevisions = conclusion.BrokenRevisions(o.Cached)
 	writer := &statuswriter.Writer{
 		Client: o.Client, Events: o.Events, Clock: o.Clock, Replica: o.Replicas.Self, Cluster: o.Cluster,
 	}
@@ -126,20 +128,21 @@ func (o Options) wire() *parts {
 		reader:     reader,
 		elector:    elector,
 		sweeper: &retention.Sweeper{
-			Client: o.Client, Cache: o.Cache, Replicas: o.Replicas, Archive: o.Archive, Policy: o.Retention,
+			Client: o.Client, Cached: o.Cached, Replicas: o.Replicas, Archive: o.Archive, Policy: o.Retention,
 			Clock: o.Clock,
 		},
 		diagnosis: &diagnosis.Reconciler{Writer: writer, Reader: reader, Recorder: recorder, Clock: o.Clock},
 		control:   &control.Reconciler{Writer: writer, Clock: o.Clock},
 		consultation: &consultation.Reconciler{
-			Client: o.Client, Cache: o.Cache, Writer: writer, Evidence: stored,
+			Client: o.Client, Cached: o.Cached, Writer: writer, Evidence: stored,
 			Replanner: &consultation.Replanner{Plans: plans, Leaders: elector, Reader: reader, Planner: o.Planner},
 			Agent:     o.Agent, Cases: cases,
 		},
 		questions: &consultation.Answerer{Cache: o.Cache, Writer: writer, Evidence: stored, Cases: cases, Agent: o.Agent},
 		review:    &review.Reconciler{Writer: writer, Plans: plans, Reader: reader},
 		following: &following.Reconciler{
-			Client: o.Client, Writer: writer, Reader: reader, Clock: o.Clock, RecoveryTimeout: o.Recovery.Timeout,
+			Client: o.Client, Cached: o.Cached, Writer: writer, Reader: reader, Clock: o.Clock,
+			RecoveryTimeout: o.Recovery.Timeout,
 		},
 		followUp: &followup.Reconciler{
 			Client: o.Client, Writer: writer, Plans: plans, Reader: reader, Recorder: recorder, Planner: o.Planner,

@@ -10,8 +10,10 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/tools/events"
 	clocktesting "k8s.io/utils/clock/testing"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"inquest.dev/inquest/api/v1alpha1"
+	"inquest.dev/inquest/internal/controller/shared/cached"
 	"inquest.dev/inquest/internal/controller/shared/replicas"
 	"inquest.dev/inquest/internal/evidence/collect/live"
 	"inquest.dev/inquest/internal/execute"
@@ -44,12 +46,25 @@ func newOptions(t *testing.T) (Options, *clocktesting.FakePassiveClock) {
 	return Options{
 		Client:   env.Client,
 		Cache:    env.Client,
+		Cached:   readBy(t, env.Client),
 		Source:   source,
 		Planner:  plan.Planner{Checker: execute.Checker{Reader: env.Client}},
 		Events:   &events.FakeRecorder{},
 		Clock:    clock,
 		Replicas: &replicas.Group{Self: "only"},
 	}, clock
+}
+
+// readBy stands in for a cache that is never behind.
+func readBy(t *testing.T, reader client.Reader) cached.Investigations {
+	return func(namespace string) (all []*v1alpha1.Investigation) {
+		var list v1alpha1.InvestigationList
+		NewWithT(t).Expect(reader.List(t.Context(), &list, client.InNamespace(namespace))).To(Succeed())
+		for i := range list.Items {
+			all = append(all, &list.Items[i])
+		}
+		return all
+	}
 }
 
 func open(t *testing.T, namespace, name string) *v1alpha1.Investigation {

@@ -49,7 +49,7 @@ func (r *Reconciler) Setup(manager ctrl.Manager, d *dispatch.Dispatcher) error {
 	return errors.Join(
 		manager.GetFieldIndexer().IndexField(context.Background(), &v1alpha1.Note{}, byInvestigation,
 			func(note client.Object) []string { return []string{nameIn(note)} }),
-		d.Controller(manager, "notes").For(&v1alpha1.Investigation{}).Watches(&v1alpha1.Note{}, itsInvestigation).
+		d.Controller(manager, "notes", needed).Watches(&v1alpha1.Note{}, itsInvestigation).
 			Complete(d.ByNamespace(needed, r.Reconcile)),
 	)
 }

@@ -13,10 +13,8 @@ import (
 	"k8s.io/client-go/util/retry"
 	"k8s.io/utils/clock"
 	ctrl "sigs.k8s.io/controller-runtime"
-	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
-	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"inquest.dev/inquest/api/v1alpha1"
@@ -57,10 +55,7 @@ func (r *Reconciler) Setup(manager ctrl.Manager, d *dispatch.Dispatcher) error {
 	for _, name := range r.Notifier.Destinations() {
 		to := sender{r, name}
 		deleted := &dispatch.Deleted{Dispatcher: d, Needed: to.needsFarewell, Work: to.farewell}
-		wake := predicate.NewPredicateFuncs(
-			func(object client.Object) bool { return to.needed(object.(*v1alpha1.Investigation)) })
-		failure = errors.Join(failure, d.Controller(manager, "notification-"+name).
-			For(&v1alpha1.Investigation{}, builder.WithPredicates(wake)).
+		failure = errors.Join(failure, d.Controller(manager, "notification-"+name, to.needed).
 			Watches(&v1alpha1.Investigation{}, deleted.Handler()).
 			Complete(to.unlessPaused(deleted.Before(d.ByNamespace(to.needed, to.reconcile)))))
 	}

@@ -37,7 +37,7 @@ type Reconciler struct {
 // Setup has the manager run it.
 func (r *Reconciler) Setup(manager ctrl.Manager, d *dispatch.Dispatcher) error {
 	deleted := &dispatch.Deleted{Dispatcher: d, Needed: report.NeedsRecord, Work: r.recordDeleted}
-	return d.Controller(manager, "recording").For(&v1alpha1.Investigation{}).
+	return d.Controller(manager, "recording", r.needed).
 		Watches(&v1alpha1.Investigation{}, deleted.Handler()).
 		Complete(deleted.Before(d.ByNamespace(r.needed, r.Reconcile)))
 }

@@ -4,7 +4,6 @@ package retention
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"time"
 
@@ -17,6 +16,7 @@ import (
 	"inquest.dev/inquest/api/v1alpha1"
 	"inquest.dev/inquest/internal/controller/archiving"
 	"inquest.dev/inquest/internal/controller/recording"
+	"inquest.dev/inquest/internal/controller/shared/cached"
 	"inquest.dev/inquest/internal/controller/shared/replicas"
 	"inquest.dev/inquest/internal/lifecycle"
 	"inquest.dev/inquest/internal/platform/archive"
@@ -65,9 +65,8 @@ func (l Limit) surplus(candidates []candidate, now time.Time) []client.Object {
 
 // Sweeper enforces a Policy in the namespaces that fall to this replica.
 type Sweeper struct {
-	// Client reads from the API server, and Cache from the informers.
 	Client   client.Client
-	Cache    client.Reader
+	Cached   cached.Investigations
 	Replicas *replicas.Group
 	// Archive is nil when there is none.
 	Archive *archive.Archive
@@ -88,18 +87,14 @@ func (s *Sweeper) Start(ctx context.Context) error {
 
 // Sweep removes what is surplus now.
 func (s *Sweeper) Sweep(ctx context.Context) error {
-	var investigations v1alpha1.InvestigationList
-	var postmortems metav1.PartialObjectMetadataList
-	postmortems.SetGroupVersionKind(v1alpha1.GroupVersion.WithKind("PostmortemList"))
-	err := errors.Join(s.Cache.List(ctx, &investigations, client.UnsafeDisableDeepCopy), s.Client.List(ctx, &postmortems))
+	postmortems, err := s.listNames(ctx, "Postmortem")
 	if err != nil {
 		return err
 	}
-	failure := s.sweepRecords(ctx)
-	for _, object := range s.Policy.surplus(investigations.Items, postmortems.Items, s.Clock.Now()) {
-		if !s.Replicas.Assigned(object.GetNamespace()) {
-			continue
-		}
+	failure, now := s.sweepRecords(ctx), s.Clock.Now()
+	for _, object := range slices.Concat(
+		s.Policy.Investigations.surplus(s.finished(), now), s.Policy.Postmortems.surplus(postmortems, now),
+	) {
 		if err := s.remove(ctx, object); client.IgnoreNotFound(err) != nil {
 			failure = err
 		}
@@ -107,27 +102,19 @@ func (s *Sweeper) Sweep(ctx context.Context) error {
 	return failure
 }
 
-func (p Policy) surplus(
-	investigations []v1alpha1.Investigation,
-	postmortems []metav1.PartialObjectMetadata,
-	now time.Time,
-) []client.Object {
-	var finished, written []candidate
-	for i := range investigations {
-		if investigation := &investigations[i]; investigation.Status.Phase.Final() {
+func (s *Sweeper) finished() (candidates []candidate) {
+	for _, investigation := range s.Cached(metav1.NamespaceAll) {
+		if investigation.Status.Phase.Final() && s.Replicas.Assigned(investigation.Namespace) {
 			open := lifecycle.NeedsFollowUp(investigation)
-			finished = append(finished, candidate{investigation, lifecycle.ChangedAt(investigation).Time, open})
+			candidates = append(candidates, candidate{investigation, lifecycle.ChangedAt(investigation).Time, open})
 		}
 	}
-	for i := range postmortems {
-		written = append(written, candidate{Object: &postmortems[i], lastActive: postmortems[i].CreationTimestamp.Time})
-	}
-	return slices.Concat(p.Investigations.surplus(finished, now), p.Postmortems.surplus(written, now))
+	return candidates
 }
 
 // remove archives an object as it is now, since people edit them, and deletes it only if it has not changed since.
 func (s *Sweeper) remove(ctx context.Context, object client.Object) error {
-	if cached, ok := object.(*v1alpha1.Investigation); ok && report.NeedsRecord(cached) {
+	if slim, ok := object.(*v1alpha1.Investigation); ok && report.NeedsRecord(slim) {
 		var whole v1alpha1.Investigation
 		if err := s.Client.Get(ctx, client.ObjectKeyFromObject(object), &whole); err != nil {
 			return err

@@ -28,7 +28,7 @@ type Reconciler struct {
 
 // Setup has the manager run it.
 func (r *Reconciler) Setup(manager ctrl.Manager, d *dispatch.Dispatcher) error {
-	return d.Controller(manager, "review").For(&v1alpha1.Investigation{}).
+	return d.Controller(manager, "review", lifecycle.NeedsReview).
 		Complete(d.ByNamespace(lifecycle.NeedsReview, r.Reconcile))
 }
 

@@ -26,8 +26,7 @@ type Reconciler struct {
 
 // Setup has the manager run it.
 func (r *Reconciler) Setup(manager ctrl.Manager, d *dispatch.Dispatcher) error {
-	return ctrl.NewControllerManagedBy(manager).Named("transcript").For(&v1alpha1.Investigation{}).
-		Complete(d.ByNamespace(needed, r.Reconcile))
+	return d.Controller(manager, "transcript", needed).Complete(d.ByNamespace(needed, r.Reconcile))
 }
 
 func needed(investigation *v1alpha1.Investigation) bool {

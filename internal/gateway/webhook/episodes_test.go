@@ -1,6 +1,7 @@
 package webhook
 
 import (
+	"context"
 	"fmt"
 	"net/http"
 	"sync"
@@ -265,6 +266,49 @@ func TestTheExcessIsFolded(t *testing.T) {
 
 	f.Expect(f.send(f.resolved(a), c)).To(HaveField("Overflowed", 0))
 	f.Expect(f.in(f.shop)).To(HaveLen(3))
+}
+
+// countsOpen counts the lists across the cluster, which only the cap calls for.
+type countsOpen struct {
+	client.Client
+	counts int
+}
+
+func (c *countsOpen) List(ctx context.Context, list client.ObjectList, options ...client.ListOption) error {
+	if (&client.ListOptions{}).ApplyOptions(options).Namespace == "" {
+		c.counts++
+	}
+	return c.Client.List(ctx, list, options...)
+}
+
+func TestAStormIsNotCountedForEachBatch(t *testing.T) {
+	f, opened := setUp(t, intake.Settings{MaxOpen: 140}), 0
+	counter := &countsOpen{Client: env.Client}
+	f.handler.Store.Client = counter
+	batch := func(workloads int) (alerts []sent) {
+		for range workloads {
+			opened++
+			alerts = append(alerts, f.firing("deployment=web-%d", opened))
+		}
+		return alerts
+	}
+	first := batch(100)
+	f.send(first...)
+	for range 10 {
+		f.send(batch(1)...)
+	}
+	f.Expect(counter.counts).To(Equal(2), "a quarter of the room is taken on one count")
+
+	f.Expect(f.send(batch(35)...)).To(HaveField("Overflowed", 5))
+	for range 10 {
+		f.Expect(f.send(batch(1)...)).To(HaveField("Overflowed", 1))
+	}
+	f.Expect(counter.counts).To(Equal(4))
+	f.Expect(f.in(f.shop)).To(HaveLen(140))
+
+	f.send(f.resolved(first[0]))
+	f.pass(10 * time.Second)
+	f.Expect(f.send(batch(2)...)).To(HaveField("Overflowed", 1), "room that was freed is found")
 }
 
 func TestANamespaceThatRefusesFailsNoBatch(t *testing.T) {

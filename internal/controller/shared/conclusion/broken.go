@@ -4,9 +4,8 @@ import (
 	"context"
 	"slices"
 
-	"sigs.k8s.io/controller-runtime/pkg/client"
-
 	"inquest.dev/inquest/api/v1alpha1"
+	"inquest.dev/inquest/internal/controller/shared/cached"
 	"inquest.dev/inquest/internal/controller/shared/reads"
 	"inquest.dev/inquest/internal/plan"
 	"inquest.dev/inquest/internal/platform/lists"
@@ -16,15 +15,12 @@ import (
 const maxBrokenRevisions = 8
 
 // BrokenRevisions gives plan.Planner the revisions that a namespace's Investigations have blamed.
-func BrokenRevisions(cache client.Reader) func(context.Context, string) ([]string, error) {
-	return func(ctx context.Context, namespace string) ([]string, error) {
-		var list v1alpha1.InvestigationList
-		err := cache.List(ctx, &list, client.InNamespace(namespace), client.UnsafeDisableDeepCopy)
-		var names []string
-		for i := range list.Items {
-			names = append(names, list.Items[i].Status.BrokenRevisions...)
+func BrokenRevisions(in cached.Investigations) func(context.Context, string) ([]string, error) {
+	return func(_ context.Context, namespace string) (names []string, _ error) {
+		for _, investigation := range in(namespace) {
+			names = append(names, investigation.Status.BrokenRevisions...)
 		}
-		return names, err
+		return names, nil
 	}
 }
 

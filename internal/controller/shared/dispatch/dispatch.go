@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"inquest.dev/inquest/api/v1alpha1"
@@ -44,9 +45,18 @@ type Dispatcher struct {
 	Replicas      *replicas.Group
 }
 
-// Controller begins a controller with the usual number of workers, and a fair queue of its own.
-func (d *Dispatcher) Controller(manager ctrl.Manager, name string) *builder.Builder {
-	return ctrl.NewControllerManagedBy(manager).Named(name).WithOptions(d.FairQueue(Workers, timeout))
+// Controller begins a controller of Investigations, with the usual number of workers and a fair queue of its own.
+// Only those that need its work are queued, since a restart would else put all that are stored in every queue.
+func (d *Dispatcher) Controller(
+	manager ctrl.Manager,
+	name string,
+	needed Filter,
+	more ...predicate.Predicate,
+) *builder.Builder {
+	wake := predicate.NewPredicateFuncs(
+		func(object client.Object) bool { return needed(object.(*v1alpha1.Investigation)) })
+	return ctrl.NewControllerManagedBy(manager).Named(name).WithOptions(d.FairQueue(Workers, timeout)).
+		For(&v1alpha1.Investigation{}, builder.WithPredicates(append(more, wake)...))
 }
 
 // FairQueue gives a controller a queue with the urgent first and the namespaces in turn.
