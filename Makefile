@@ -10,6 +10,8 @@ CA_CERTIFICATES ?= $(firstword $(wildcard /etc/ssl/certs/ca-certificates.crt /et
 ARCH ?= $(shell go env GOARCH)
 OS ?= $(shell go env GOOS)
 PACKAGES ?= ./...
+# RELEASED is the commit of the last release.
+RELEASED ?= e27c167
 
 LDFLAGS = -s -w -X inquest.dev/inquest/internal/platform/version.Version=$(VERSION)
 RELEASE = inquest-$(VERSION)-$(OS)-$(ARCH)
@@ -22,7 +24,7 @@ SERVICE_PACKAGES = $(sort $(dir $(shell grep -rlE --include='*_test.go' '^//go:b
 # The packages that start goroutines, which are those that check for leaks.
 RACE_PACKAGES = $(sort $(dir $(shell grep -rl --include='*_test.go' 'leaks.Check' ./api ./internal ./test)))
 
-.PHONY: help build image dist generate format verify test test-services test-race chaos lint krew bench demo demo-live e2e e2e-gitops faults night recording lab
+.PHONY: help build image dist generate format verify test test-services test-race chaos lint krew bench demo demo-live e2e e2e-gitops e2e-upgrade faults night recording lab
 
 help: ## List the targets.
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  %-15s %s\n", $$1, $$2}' Makefile
@@ -52,7 +54,7 @@ test: ## Run the unit and envtest suites. PACKAGES narrows them.
 
 verify: ## Run every suite that .ci/run leaves out. Needs root, and most of an hour.
 	hack/cluster install chromium
-	$(MAKE) -j1 test-services test-race chaos e2e e2e-gitops faults RUNS=$(or $(RUNS),28)
+	$(MAKE) -j1 test-services test-race chaos e2e e2e-gitops e2e-upgrade faults RUNS=$(or $(RUNS),28)
 
 test-services: ## Run the suites that need Prometheus, Alertmanager, Gitea, SeaweedFS, Jaeger, OpenSearch, External Secrets, Helm or Chromium.
 	@$(WITH_ENVTEST) folders=$$(hack/programs helm prometheus gitea oauth2-proxy seaweedfs jaeger opensearch external-secrets) && \
@@ -103,6 +105,17 @@ e2e-gitops: lab ## Test in the lab beside a real Argo CD and Gitea. Needs root. 
 	go test -c -tags e2e -o bin/gitops.test ./test/gitops
 	@folders=$$(hack/programs argocd redis gitea) && \
 		PATH="$$PATH:$$folders" hack/cluster with bin/gitops.test -ginkgo.v -ginkgo.timeout 20m -ginkgo.focus '$(FOCUS)'
+
+e2e-upgrade: lab bin/released-$(RELEASED) ## Upgrade the last release in the lab, amid its incidents. Needs root, and Git's history.
+	go test -c -tags e2e -o bin/upgrade.test ./test/upgrade
+	@folder=$$(hack/programs kube-router) && \
+		PATH="$$PATH:$$folder" hack/cluster with bin/upgrade.test -ginkgo.v -ginkgo.timeout 20m -released bin/released-$(RELEASED)
+
+# Only the chart and the image are kept, so that no tool takes the release's files for this checkout's.
+bin/released-%:
+	source=$$(mktemp -d) && trap 'rm -rf "$$source"' EXIT && git archive $* | tar -x -C "$$source" && \
+		$(MAKE) --no-print-directory -C "$$source" image IMAGE=localhost/inquest:released && \
+		mkdir -p $@/bin && mv "$$source/bin/inquest.tar" $@/bin && mv "$$source/charts" $@
 
 faults: lab ## Provoke real faults in the lab. Needs root. FOCUS narrows them; RECORD=1 records them.
 	go test -c -tags e2e -o bin/faults.test ./test/faults

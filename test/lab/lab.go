@@ -14,6 +14,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	discoveryv1 "k8s.io/api/discovery/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -25,6 +26,8 @@ const (
 	OperatorNamespace = "inquest-system"
 	// Hold is how long a workload must stay well to count as recovered.
 	Hold = 15 * time.Second
+	// NodeAddress is where pods reach what listens in the lab's network.
+	NodeAddress = "10.244.0.1"
 )
 
 // Lab is the running lab.
@@ -38,6 +41,8 @@ type Lab struct {
 	Webhook string
 	// Values are more of the chart's values for Install, each as helm's --set takes it.
 	Values []string
+	// ValuesFiles have more, which those outrank.
+	ValuesFiles []string
 	// Checkout is the folder whose chart and bin/inquest.tar Install takes. It is this one when empty.
 	Checkout string
 
@@ -55,7 +60,7 @@ func Connect(ctx context.Context) (*Lab, error) {
 		return nil, err
 	}
 	lab := &Lab{Cluster: cluster, Token: rand.Text(), state: state}
-	if err := lab.load(ctx, "bin/workload.tar"); err != nil {
+	if err := lab.Load(ctx, "bin/workload.tar"); err != nil {
 		return nil, err
 	}
 	lab.Tap = startTap()
@@ -68,7 +73,8 @@ func (l *Lab) Path(name string) string { return filepath.Join(l.state, name) }
 // Close stops the Tap. The lab stays up.
 func (l *Lab) Close() { l.Tap.server.Close() }
 
-func (l *Lab) load(ctx context.Context, tarball string) error {
+// Load gives the lab's Node an image.
+func (l *Lab) Load(ctx context.Context, tarball string) error {
 	_, err := l.Run(ctx, nil, "hack/cluster", "load", tarball)
 	return err
 }
@@ -76,7 +82,7 @@ func (l *Lab) load(ctx context.Context, tarball string) error {
 // Install installs or upgrades the chart with the image of `make image`, lets those namespaces opt in
 // to changes, and routes Alertmanager to the gateway.
 func (l *Lab) Install(ctx context.Context, optedIn ...string) error {
-	if err := l.load(ctx, filepath.Join(l.Checkout, "bin/inquest.tar")); err != nil {
+	if err := l.Load(ctx, filepath.Join(l.Checkout, "bin/inquest.tar")); err != nil {
 		return err
 	}
 	for _, namespace := range append([]string{OperatorNamespace}, optedIn...) {
@@ -95,7 +101,7 @@ func (l *Lab) Install(ctx context.Context, optedIn ...string) error {
 	_, installErr := l.Helm(ctx, "upgrade", "--install", "inquest", chart, "--wait", "--timeout",
 		story.Patience.String(), "--set", "image.tag=lab,image.pullPolicy=Never,gateway.existingSecret=webhook", "--set",
 		strings.Join(append([]string{"config.recovery.hold=" + Hold.String()}, l.Values...), ","), "--set",
-		"remediation.namespaces={"+strings.Join(optedIn, ",")+"}")
+		"remediation.namespaces={"+strings.Join(optedIn, ",")+"}", "--values="+strings.Join(l.ValuesFiles, ","))
 	// kubectl learns of the category "inquest" only when it renews its cache, as this makes it do.
 	_, err = l.Kubectl(ctx, "api-resources")
 	if err := errors.Join(installErr, err); err != nil {
@@ -111,6 +117,22 @@ func (l *Lab) Install(ctx context.Context, optedIn ...string) error {
 	}
 	l.Webhook = address + "/alerts/prometheus"
 	return l.routeAlerts(ctx)
+}
+
+// Expose gives a Service to a port at NodeAddress.
+func (l *Lab) Expose(ctx context.Context, namespace, name string, port int32) error {
+	meta := metav1.ObjectMeta{
+		Namespace: namespace, Name: name, Labels: map[string]string{discoveryv1.LabelServiceName: name},
+	}
+	return errors.Join(
+		l.CreateNamespace(ctx, namespace),
+		l.Apply(ctx, &corev1.Service{ObjectMeta: meta, Spec: corev1.ServiceSpec{Ports: []corev1.ServicePort{{Port: port}}}}),
+		l.Apply(ctx, &discoveryv1.EndpointSlice{
+			ObjectMeta: meta, AddressType: discoveryv1.AddressTypeIPv4,
+			Endpoints: []discoveryv1.Endpoint{{Addresses: []string{NodeAddress}}},
+			Ports:     []discoveryv1.EndpointPort{{Port: &port}},
+		}),
+	)
 }
 
 // Helm runs helm in the operator's namespace.

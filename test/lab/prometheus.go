@@ -8,10 +8,6 @@ import (
 	"net/http"
 	"os"
 
-	corev1 "k8s.io/api/core/v1"
-	discoveryv1 "k8s.io/api/discovery/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	"inquest.dev/inquest/test/story"
 )
 
@@ -21,26 +17,12 @@ const (
 	// PrometheusService is its address for pods, once ExposePrometheus has run.
 	PrometheusService = "http://prometheus.monitoring.svc:9090"
 
-	nodeAddress    = "10.244.0.1"
 	prometheusPort = 9090
 )
 
 // ExposePrometheus gives Prometheus a Service, since Inquest speaks plain HTTP to nothing else.
 func (l *Lab) ExposePrometheus(ctx context.Context) error {
-	meta := metav1.ObjectMeta{
-		Namespace: "monitoring", Name: "prometheus", Labels: map[string]string{discoveryv1.LabelServiceName: "prometheus"},
-	}
-	return errors.Join(
-		l.CreateNamespace(ctx, meta.Namespace),
-		l.Apply(ctx, &corev1.Service{
-			ObjectMeta: meta, Spec: corev1.ServiceSpec{Ports: []corev1.ServicePort{{Port: prometheusPort}}},
-		}),
-		l.Apply(ctx, &discoveryv1.EndpointSlice{
-			ObjectMeta: meta, AddressType: discoveryv1.AddressTypeIPv4,
-			Endpoints: []discoveryv1.Endpoint{{Addresses: []string{nodeAddress}}},
-			Ports:     []discoveryv1.EndpointPort{{Port: new(int32(prometheusPort))}},
-		}),
-	)
+	return l.Expose(ctx, "monitoring", "prometheus", prometheusPort)
 }
 
 // AddRules has Prometheus evaluate a file of rules besides the lab's own, in place of any added before.

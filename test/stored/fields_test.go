@@ -69,3 +69,18 @@ func TestFields(t *testing.T) {
 		g.Expect(broken).To(BeEmpty(), file)
 	}
 }
+
+// The manual's table of settings is generated from the code, so it has every key that a file may have.
+func TestSettings(t *testing.T) {
+	g := NewWithT(t)
+	present := string(read(g, "../../docs/settings.md"))
+	for _, file := range glob(g, "testdata/*/settings.txt") {
+		var gone []string
+		for keyAndType := range strings.Lines(string(read(g, file))) {
+			if !strings.Contains(present, strings.TrimSpace(keyAndType)) {
+				gone = append(gone, keyAndType)
+			}
+		}
+		g.Expect(gone).To(BeEmpty(), file)
+	}
+}
