@@ -48,7 +48,9 @@ var (
 	otherPasses = set(`by com sur over under tres encom multi low high band ask sub render first second
 		proxy fastcgi uwsgi scgi grpc memcached`)
 	passwordWords = set(`psk passcode mnemonic passwort kennwort senha`)
-	likelyWords   = set(`secrets tokens pat jwt bearer creds cred otp totp pepper sas hmac`)
+	likelyWords   = set(`secrets tokens pat jwt bearer creds cred otp totp pepper sas hmac session`)
+	// pinKinds come before a PIN that is a password, and none of a chip's or a version's.
+	pinKinds = set(`card user admin so sim hsm token security login`)
 )
 
 // words splits DB_PASSWORD, db.password and dbPassword alike.
@@ -93,13 +95,14 @@ func roleOf(name string, setting bool) role {
 // roleOfLastWord knows the words that tell something only at the end of a name.
 func roleOfLastWord(before, word string, setting bool) role {
 	switch {
-	case endsIn(word, "passwords"):
+	case endsIn(word, "passwords"), word == "pin" && pinKinds[before]:
 		return rolePassword
 	case keyKinds[before] && slices.Contains([]string{"keys", "secrets", "tokens"}, word), word == "apikeys":
 		return roleToken
 	case word == "auth" && setting:
 		return roleLogin
 	case word == "auth",
+		word == "pin" && before == "",
 		likelyWords[word],
 		before == "secret" && word == "id",
 		word == "secret" && referenceKinds[before]:

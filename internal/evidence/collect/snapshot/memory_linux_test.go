@@ -51,3 +51,12 @@ func TestLargeFilesAreReadUnderACapOnMemory(t *testing.T) {
 		g.Expect(strings.Contains(allText(b), c.want)).To(BeTrue(), name)
 	}
 }
+
+func TestTooManyObjectsAreRefused(t *testing.T) {
+	const half = maxObjects/2 + 1
+	many := strings.Repeat(`{"apiVersion":"v1","kind":"Namespace","metadata":{"name":"shop"}}`+"\n", half)
+	g := NewWithT(t)
+	saved, err := Open(files{"one.json": many, "other.json": many}.save(t))
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(collect.Read(t.Context(), saved, evidence.Request{})).Error().To(MatchError(errTooManyObjects))
+}
