@@ -1,9 +1,11 @@
 package intake
 
 import (
+	"cmp"
 	"context"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"inquest.dev/inquest/api/v1alpha1"
@@ -20,6 +22,8 @@ const (
 	// roomShares is into how many parts the room under the cap is cut. A replica takes one before it counts again,
 	// since the others take from it too.
 	roomShares = 4
+	// mostInOneReply is a little over the usual cap, and fits in a gateway's memory.
+	mostInOneReply = 600
 )
 
 // count is what took room under the cap, and what this replica has opened since.
@@ -38,11 +42,24 @@ func (c count) serves(more, limit int, now time.Time) bool {
 }
 
 func (s *Store) countOpen(ctx context.Context) (count, error) {
-	c, read := count{open: map[string]bool{}}, 0
-	for page, more := "", true; more; more = page != "" {
+	firing := client.HasLabels{v1alpha1.LabelFiring}
+	// With Kubernetes 1.30 or an old etcd, any other list has the API server decode every stored Investigation.
+	// This one comes from its cache, in one reply, and has what this replica last wrote.
+	var from client.ListOption = &client.ListOptions{
+		Raw: &metav1.ListOptions{ResourceVersion: *cmp.Or(s.written.Swap(nil), new("0"))},
+	}
+	names := &metav1.PartialObjectMetadataList{}
+	names.SetGroupVersionKind(v1alpha1.GroupVersion.WithKind("InvestigationList"))
+	if err := s.Client.List(ctx, names, firing, from); err != nil {
+		return count{}, err
+	}
+	if len(names.Items) > mostInOneReply {
+		from = client.Limit(mostInOneReply / 2)
+	}
+	c := count{open: map[string]bool{}}
+	for page, more := "", len(names.Items) > 0; more; more = page != "" {
 		var list v1alpha1.InvestigationList
-		err := s.Client.List(ctx, &list, client.HasLabels{v1alpha1.LabelFiring}, client.Limit(250), client.Continue(page))
-		if err != nil {
+		if err := s.Client.List(ctx, &list, firing, from, client.Continue(page)); err != nil {
 			return count{}, err
 		}
 		for i := range list.Items {
@@ -50,9 +67,9 @@ func (s *Store) countOpen(ctx context.Context) (count, error) {
 				c.open[keyOf(&list.Items[i])] = true
 			}
 		}
-		page, read = list.Continue, read+len(list.Items)
+		page = list.Continue
 	}
-	if c.found = len(c.open); read >= costlyCount {
+	if c.found = len(c.open); len(names.Items) >= costlyCount {
 		c.goodUntil = s.Clock.Now().Add(countLifetime)
 	}
 	return c, nil

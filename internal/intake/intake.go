@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -38,6 +39,8 @@ type Store struct {
 	// opening keeps two batches from each taking the same room under the cap.
 	opening sync.Mutex
 	counted count
+	// written is the resource version of the last write since the last count.
+	written atomic.Pointer[string]
 }
 
 // Result says what became of a batch.

@@ -120,6 +120,7 @@ func (s *Store) rewrite(ctx context.Context, g *group, edit func(episodes histor
 		}
 		for i, edited := range edit(episodes, taken) {
 			var err error
+			read := edited.ResourceVersion
 			if i >= len(g.history) {
 				err = s.Client.Create(ctx, edited)
 				if apierrors.IsAlreadyExists(err) {
@@ -132,6 +133,9 @@ func (s *Store) rewrite(ctx context.Context, g *group, edit func(episodes histor
 				return cmp.Or(s.refresh(ctx, g, edited.Name), err)
 			} else if err != nil {
 				return err
+			}
+			if edited.ResourceVersion != read {
+				s.written.Store(new(edited.ResourceVersion))
 			}
 			g.history = g.history.with(edited.DeepCopy())
 		}

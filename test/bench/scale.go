@@ -45,11 +45,15 @@ func restart(c *cluster, times int) error {
 	took := time.Since(began)
 	time.Sleep(idle)
 	after, err := c.writes()
+	if err != nil {
+		return err
+	}
+	_, diagnosed, err := c.finishing(1, func() error { return o.alert(shopName(1), []string{workloadName(0)}, 1) })
 	o.stop()
 	row(
 		fmt.Sprintf("Restart with %d stored Investigations", stored),
-		fmt.Sprintf("ready in %s; %d writes in the next %s; %d MiB",
-			took.Round(100*time.Millisecond), after-before, idle, o.peak),
+		fmt.Sprintf("ready in %s; %d writes in the next %s; then an alert is diagnosed in %s; %d MiB",
+			took.Round(100*time.Millisecond), after-before, idle, diagnosed.Round(100*time.Millisecond), o.peak),
 		fmt.Sprintf("%d s, no writes, 512 MiB", 5*times),
 		took <= time.Duration(times)*5*time.Second && after == before && o.peak <= 512,
 	)

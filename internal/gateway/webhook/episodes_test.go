@@ -268,14 +268,14 @@ func TestTheExcessIsFolded(t *testing.T) {
 	f.Expect(f.in(f.shop)).To(HaveLen(3))
 }
 
-// countsOpen counts the lists across the cluster, which only the cap calls for.
+// countsOpen counts the lists of names, with which each count for the cap begins.
 type countsOpen struct {
 	client.Client
 	counts int
 }
 
 func (c *countsOpen) List(ctx context.Context, list client.ObjectList, options ...client.ListOption) error {
-	if (&client.ListOptions{}).ApplyOptions(options).Namespace == "" {
+	if _, names := list.(*metav1.PartialObjectMetadataList); names {
 		c.counts++
 	}
 	return c.Client.List(ctx, list, options...)

@@ -221,6 +221,18 @@ var _ = Describe("Reading a cluster", func() {
 			HavePrefix("the log of web/app (and 1 more) could not be read"), HavePrefix("services could not be read")))
 	})
 
+	It("records as a gap the log of a ready container that the kubelet cannot get", func(ctx context.Context) {
+		createPod(ctx, home, "web", corev1.ContainerStatus{
+			Ready: true, State: corev1.ContainerState{Running: &corev1.ContainerStateRunning{}},
+		})
+		createPod(ctx, home, "gone", crashing)
+		for _, pod := range []string{"web", "gone"} {
+			setLog(home, pod, false, "unable to retrieve container logs for containerd://abc")
+		}
+		Expect(unread(readFor(ctx, collectorOf(investigator, Settings{}), noSpec))).To(HaveExactElements(
+			"the log of web/app could not be read: the kubelet cannot get it, though the container is ready"))
+	})
+
 	It("gives a user who may read one namespace one gap, by kubeconfig or by token", func(ctx context.Context) {
 		account := create(ctx, home, `{apiVersion: v1, kind: ServiceAccount, metadata: {name: reader}}`)
 		create(ctx, home, `{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: reader},

@@ -35,6 +35,8 @@ type candidate struct {
 	troubled bool
 	// spare logs are of a pod with a sibling that is read already.
 	spare bool
+	// expected logs are of a container that is ready, and so cannot be gone.
+	expected bool
 }
 
 // priority puts troubled logs first, and within each group the spare ones last.
@@ -105,12 +107,20 @@ func choose(pods []*corev1.Pod, targets []string) []candidate {
 			continue
 		}
 		for _, run := range runs {
-			chosen = append(chosen, candidate{RawLog: run, troubled: troubled, spare: taken[key] > 0})
+			chosen = append(chosen,
+				candidate{RawLog: run, troubled: troubled, spare: taken[key] > 0, expected: isServing(pod, run)})
 		}
 		taken[key]++
 	}
 	slices.SortStableFunc(chosen, func(x, y candidate) int { return cmp.Compare(x.priority(), y.priority()) })
 	return chosen
+}
+
+func isServing(pod *corev1.Pod, run collect.RawLog) bool {
+	return !run.Previous && pod.DeletionTimestamp == nil &&
+		slices.ContainsFunc(pod.Status.ContainerStatuses, func(status corev1.ContainerStatus) bool {
+			return status.Name == run.Container && status.Ready && status.RestartCount == 0
+		})
 }
 
 // runsOf lists the runs that have a log. A crash may have left its proof in either of a container's two.

@@ -4,6 +4,7 @@ package podlogs
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -119,6 +120,10 @@ func (c Collector) read(ctx context.Context, reading *collect.Reading, chosen ca
 	}
 	if isNoLog(err) {
 		return nil
+	}
+	// So the kubelet answers, with status 200, while its runtime is down.
+	if chosen.expected && logs.IsKubeletError(string(data)) {
+		return errors.New("the kubelet cannot get it, though the container is ready")
 	}
 	if len(data) > 0 || err == nil {
 		log.Text, log.Truncated = logs.Tail(data, size)
