@@ -17,6 +17,9 @@ import (
 // maxFlagged pieces are enough to warn a reader.
 const maxFlagged = 8
 
+// FlagInstructions fills in the result's list. Run has done so, except for a Recheck, which is seldom stored.
+func (d *Diagnosis) FlagInstructions() { d.Result.FlaggedInstructions = flagInstructions(d.Graph) }
+
 // flagInstructions quotes the first line of each piece that reads as an order to a model, since other agents read
 // a diagnosis. Of an object that no rule cites it reads only the places that hold free text.
 func flagInstructions(g *topology.Graph) (flagged []v1alpha1.Citation) {
@@ -39,6 +42,10 @@ func flagInstructions(g *topology.Graph) (flagged []v1alpha1.Citation) {
 		if len(flagged) < maxFlagged && !g.IsNumbered(piece) && slices.ContainsFunc(texts, redact.Instructs) {
 			flag(g.Item(piece))
 		}
+	}
+	// A symptom is often pasted from a ticket or a log. Only such a line becomes a piece, so none can prove a cause.
+	for line := range strings.Lines(strings.Join(g.Symptoms, "\n")) {
+		check(&evidence.Check{Type: "symptom", Name: "reported symptom", Result: line}, line)
 	}
 	for _, log := range slices.Concat(g.Logs, g.Histories) {
 		for _, pattern := range log.Patterns {

@@ -147,6 +147,9 @@ func (p *Pipeline) Run(ctx context.Context, request Request) (*Diagnosis, error)
 		return nil, errors.New("a diagnosis must read everything in scope, or it would take what it left out for healthy")
 	}
 	found, near, err := p.begin(ctx, request)
+	if near != nil && request.Recheck == nil {
+		near.FlagInstructions()
+	}
 	if err != nil || near != nil {
 		return near, err
 	}
@@ -155,7 +158,7 @@ func (p *Pipeline) Run(ctx context.Context, request Request) (*Diagnosis, error)
 	for {
 		diagnosis, err := p.diagnose(ctx, request, found)
 		if err == nil && request.Recheck == nil {
-			diagnosis.Result.FlaggedInstructions = flagInstructions(diagnosis.Graph)
+			diagnosis.FlagInstructions()
 		}
 		if err != nil || request.ReadMore == nil || len(asked) == maxFurtherReads {
 			return diagnosis, err

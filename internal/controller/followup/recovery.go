@@ -47,6 +47,7 @@ func (r *Reconciler) checkRecovery(
 	case err != nil:
 		checks = recovery.Unreadable(redact.Text(err.Error()), checkedAt)
 	case needsNewPlan && found.Result.Outcome == v1alpha1.OutcomeDiagnosed:
+		found.FlagInstructions()
 		return status.MinRecheck, r.Recorder.Record(ctx, investigation, found)
 	case causeReplaced(investigation, current, found.Result):
 		return 0, r.reopen(ctx, investigation, current, "The first cause is gone, and the evidence now shows another.")
