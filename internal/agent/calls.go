@@ -65,8 +65,7 @@ func (r *run) hasUseFor(name string) bool {
 	case tools.GetNeighbours:
 		return has(isVerdict)
 	case tools.GetIssues:
-		// A caller who names paths has granted nothing else of a repository.
-		return r.Live != nil && r.Live.HasRepositories(r.store.scope) && len(r.Spec.EvidencePaths) == 0
+		return len(r.repositories()) > 0 && !r.heldToPaths()
 	case tools.SearchRecords:
 		return r.Postmortems != nil
 	}
@@ -76,7 +75,7 @@ func (r *run) hasUseFor(name string) bool {
 	}
 	return tools.Install{
 		Sandbox: r.sandbox != nil, Files: len(r.teamFiles) > 0, AllowList: r.mayFetch,
-		Repositories: name == tools.GetGit && (r.Live != nil && r.Live.HasRepositories(r.store.scope) || has(isOfGit)),
+		Repositories: name == tools.GetGit && (len(r.repositories()) > 0 || has(isOfGit)),
 		Traces: name == tools.GetTraces && (r.Live != nil && r.Reread != nil && r.Live.HasDeep(evidence.SourceTraces) ||
 			has(isTrace)),
 	}.Offers(tool)
@@ -183,10 +182,8 @@ func (r *run) dispatch(ctx context.Context, who *participant, call model.Call) (
 	if err != nil {
 		return "", err
 	}
-	if tool.Sandbox && r.sandbox == nil {
-		return r.inTeamFiles(arguments)
-	} else if tool.Sandbox {
-		return r.inSandbox(ctx, arguments)
+	if tool.Sandbox {
+		return r.inFolder(ctx, arguments)
 	}
 	switch arguments := arguments.(type) {
 	case *tools.BatchArguments:

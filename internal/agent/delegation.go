@@ -41,7 +41,11 @@ func (r *run) activateSkill(a *tools.SkillArguments) (string, error) {
 		}
 	})
 	if scripts := slices.Sorted(maps.Keys(skill.scripts())); len(scripts) > 0 && r.sandbox != nil {
-		return r.scrub(skill.Body + "\nbash runs its scripts: " + strings.Join(scripts, " ")), nil
+		var top string
+		if start := r.filePath(""); start != "." {
+			top = strings.Repeat("../", 1+strings.Count(start, "/"))
+		}
+		return r.scrub(skill.Body + "\nbash runs its scripts: " + top + strings.Join(scripts, " "+top)), nil
 	}
 	return r.scrub(skill.Body), nil
 }

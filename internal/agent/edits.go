@@ -47,8 +47,8 @@ func (r *run) diff() string {
 func (r *run) pullRequests(c *tools.Conclusion) []v1alpha1.Step {
 	var steps []v1alpha1.Step
 	for _, path := range slices.Sorted(maps.Keys(r.state.Edits)) {
-		parts := strings.SplitN(path, "/", 4)
-		if len(parts) < 4 || parts[0] != repositoriesFolder {
+		repository, file, granted := r.inRepository(path)
+		if !granted {
 			continue
 		}
 		step, err := r.typedStep(r.state.Edits[path].step())
@@ -60,7 +60,7 @@ func (r *run) pullRequests(c *tools.Conclusion) []v1alpha1.Step {
 		steps = append(steps, v1alpha1.Step{
 			Target: step.Target, Edit: v1alpha1.Edit{Operation: v1alpha1.OperationOpenPullRequest},
 			OpenPullRequest: &v1alpha1.OpenPullRequest{
-				Repository: parts[1] + "/" + parts[2], Path: parts[3], Edit: &step.Edit,
+				Repository: repository, Path: file, Edit: &step.Edit,
 				Title: clip.Text(string(step.Operation)+" on "+step.Target.String(), 200), Body: clip.Text(c.Summary, 8192),
 			},
 		})

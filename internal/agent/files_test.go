@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	. "github.com/onsi/gomega"
+	"golang.org/x/text/encoding/unicode"
 
 	"inquest.dev/inquest/api/v1alpha1"
 	"inquest.dev/inquest/internal/evidence"
@@ -44,6 +45,63 @@ func TestARunReadsItsOwnTeamsFiles(t *testing.T) {
 	}
 }
 
+func TestATeamsFileIsReadHoweverItWasSavedAndFromAnyDirectory(t *testing.T) {
+	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String("Reopen the café.\r\n")
+	NewWithT(t).Expect(err).NotTo(HaveOccurred())
+	for _, sandboxed := range []bool{false, true} {
+		x := newTrial(t, scripted.InOrder(calls(`read_file {"path":"wide.md"}`, `read_file {"path":"/old.md"}`,
+			`read_file {"path":"logo.png"}`, `read_file {"path":"private.md"}`), proven))
+		if sandboxed {
+			x.withSandbox()
+		}
+		dir := t.TempDir()
+		save(t, dir, "wide.md", wide)
+		save(t, dir, "old.md", "Close the caf\xe9 at noon.")
+		save(t, dir, "logo.png", "\x89PNG\x00")
+		save(t, dir, "private.md", theirSecret)
+		x.settings.Agent.Files, x.Spec.Task = map[string]string{"*": dir}, &v1alpha1.Task{WorkingDirectory: "/srv/project"}
+		x.Spec.Constraints.AllowedPaths = []string{"wide.md", "old.md", "logo.png"}
+		x.run()
+		x.Expect(x.results(1)).To(HaveExactElements(
+			having("\nReopen the café.\n"), having("Close the caf", "at noon."), HavePrefix("Error"), HavePrefix("Error")))
+	}
+}
+
+func TestAnAnswerIsNotTakenOverWhenTheFilesOrTheGrantDiffer(t *testing.T) {
+	x, dir := newTrial(t, scripted.InOrder(proven)), t.TempDir()
+	save(t, dir, "README.md", "Reopen the book.")
+	x.settings.Agent.Files = map[string]string{"shop": dir}
+	earlier, _ := x.run()
+	a := x.agent()
+	x.Expect(a.Reuse(x.Case, "first", earlier.Record)).NotTo(BeNil())
+	save(t, dir, "README.md", "Never reopen the book.")
+	x.Expect(a.Reuse(x.Case, "first", earlier.Record)).To(BeNil())
+
+	digest := a.Digest(&x.Spec, x.Record)
+	x.Spec.EvidencePaths = []v1alpha1.EvidencePath{{Repository: "team/apps", Path: "shop"}}
+	x.Expect(a.Digest(&x.Spec, x.Record)).NotTo(Equal(digest))
+}
+
+func TestAnEditIsProposedToTheRepositoryThatHasTheFile(t *testing.T) {
+	const manifest = "apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: web}\nspec: {replicas: 1}\n"
+	for path, want := range map[string]OmegaMatcher{
+		"Team/apps/eu/shop/web.yaml": ConsistOf(HaveField("OpenPullRequest",
+			And(HaveField("Repository", "team/apps/eu"), HaveField("Path", "shop/web.yaml")))),
+		"team/apps/eu/bank/web.yaml": BeEmpty(),
+		"team/other/shop/web.yaml":   BeEmpty(),
+	} {
+		x := newTrial(t, scripted.InOrder(calls(
+			`enter_plan_mode {}`,
+			`edit_file {"path":"repositories/`+path+`","old_str":"replicas: 1","new_str":"replicas: 2"}`,
+		), proven)).withSandbox()
+		x.Live, x.Spec.EvidencePaths = openRepository{}, []v1alpha1.EvidencePath{{Repository: "team/apps/eu", Path: "shop"}}
+		x.Record.Items = append(x.Record.Items, &evidence.Item{ID: "e90", Type: "file", Title: path, Text: manifest})
+		outcome, result := x.run()
+		x.Expect(result.Model.Diff).To(having("+spec: {replicas: 2}"))
+		x.Expect(outcome.Steps).To(want, path)
+	}
+}
+
 func TestASkillsScriptRunsUnderEitherNameOfBash(t *testing.T) {
 	x := newTrial(t, scripted.InOrder(calls(
 		`activate_skill {"name":"ledger"}`,
@@ -64,7 +122,9 @@ func TestASkillsScriptRunsUnderEitherNameOfBash(t *testing.T) {
 // openRepository lets any path be read, as a grant of a whole repository does.
 type openRepository struct{ Live }
 
-func (openRepository) HasRepositories(scope.Scope) bool { return true }
+func (openRepository) Repositories(scope.Scope) []string {
+	return []string{"team/apps", "team/apps/eu"}
+}
 
 func (openRepository) HasDeep(evidence.Source) bool { return false }
 

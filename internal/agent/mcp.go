@@ -49,7 +49,7 @@ func (t remoteTools) named(name string) *remoteTool {
 // connect lists the allowed tools of each server. One that is down is noted, and the run goes on.
 func (r *run) connect(ctx context.Context) (disconnect func()) {
 	servers := slices.DeleteFunc(slices.Clone(r.Settings.MCPServers), func(server MCPServer) bool {
-		return len(server.Namespaces) > 0 && !slices.Contains(server.Namespaces, r.Namespace)
+		return r.heldToPaths() || len(server.Namespaces) > 0 && !slices.Contains(server.Namespaces, r.Namespace)
 	})
 	sessions, lists := make([]*mcp.ClientSession, len(servers)), make([]remoteTools, len(servers))
 	var connecting sync.WaitGroup

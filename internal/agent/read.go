@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,7 +20,6 @@ import (
 	"inquest.dev/inquest/internal/platform/egress"
 	"inquest.dev/inquest/internal/platform/lists"
 	"inquest.dev/inquest/internal/platform/redact"
-	"inquest.dev/inquest/internal/scope"
 )
 
 const (
@@ -236,50 +234,6 @@ func (r *run) getArgoCD(a *tools.ArgoCDArguments) string {
 			passes(a.Name, item.Subject.Name)
 	})
 	return page(rowsOf(items, worthShowing), a.View, false)
-}
-
-func (r *run) getGit(ctx context.Context, a *tools.GitArguments) (string, error) {
-	if a.Path == "" {
-		commits := r.store.where(func(item *evidence.Item) bool {
-			return item.IsChange(evidence.ChangeCommit) && strings.Contains(item.Text, a.Repository)
-		})
-		return page(rowsOf(commits, nil), a.View, false), nil
-	}
-	if err := r.checkGrant(a.Repository, a.Path); err != nil {
-		return "", err
-	}
-	title := a.Repository + "/" + strings.TrimPrefix(a.Path, "/")
-	stored := r.store.where(func(item *evidence.Item) bool {
-		return item.Type == string(evidence.CheckFile) && item.Title == title
-	})
-	if len(stored) > 0 {
-		return page(rowsOf(stored[:1], nil), a.View, false), nil
-	}
-	if r.Live == nil {
-		return "", errSnapshot
-	}
-	text, err := r.Live.ReadPath(ctx, r.store.scope, a.Repository, a.Path)
-	if err != nil {
-		return "", err
-	}
-	return r.keep(string(evidence.CheckFile), title, text, a.View), nil
-}
-
-// checkGrant holds a read to the caller's paths, if there are any. The settings' own grant holds besides.
-func (r *run) checkGrant(repository, name string) error {
-	var granted []string
-	for _, given := range r.Spec.EvidencePaths {
-		folder := scope.Repository{Paths: []string{given.Path}}
-		if given.Repository != "" && strings.EqualFold(given.Repository, repository) &&
-			folder.Grants(strings.Trim(strings.TrimPrefix(name, "./"), "/")) {
-			return nil
-		}
-		granted = append(granted, cmp.Or(given.ConfigMap, given.Repository+"/"+given.Path))
-	}
-	if len(granted) == 0 {
-		return nil
-	}
-	return fmt.Errorf("the caller granted only these paths: %s", strings.Join(granted, ", "))
 }
 
 func (r *run) readEvidence(a *tools.EvidenceArguments) (string, error) {

@@ -25,9 +25,10 @@ var (
 // differ between any two readings of one unchanged incident.
 func (a *Agent) Digest(spec *v1alpha1.InvestigationSpec, record *records.Record) string {
 	asked := v1alpha1.InvestigationSpec{
-		Question:    spec.Question,
-		Symptoms:    spec.Symptoms,
-		Constraints: spec.Constraints,
+		Question:      spec.Question,
+		Symptoms:      spec.Symptoms,
+		Constraints:   spec.Constraints,
+		EvidencePaths: spec.EvidencePaths,
 	}
 	if spec.Target != nil {
 		// Without its API group, so that the digest is the one that earlier releases stored.
@@ -79,7 +80,7 @@ func statusOrZero(digits string) string {
 }
 
 // Reuse takes over the conclusion of an earlier run with the same Digest, at no cost. It returns
-// nil if there is none, or if none of its quotes is in this Case's evidence.
+// nil if there is none, if the team's files have changed, or if none of its quotes is in this Case's evidence.
 func (a *Agent) Reuse(c Case, name string, earlier *records.Record) (*Outcome, error) {
 	var theirs transcript
 	if len(earlier.Transcript) == 0 || json.Unmarshal(earlier.Transcript, &theirs) != nil || theirs.Ending == nil {
@@ -88,6 +89,9 @@ func (a *Agent) Reuse(c Case, name string, earlier *records.Record) (*Outcome, e
 	r, err := a.resume(c)
 	if err != nil {
 		return nil, err
+	}
+	if r.loadTeamFiles(); r.state.TeamFiles != theirs.TeamFiles {
+		return nil, nil
 	}
 	end := theirs.Ending
 	if end.Conclusion != nil {

@@ -51,8 +51,8 @@ type Live interface {
 	ReadPath(ctx context.Context, within scope.Scope, repository, path string) (string, error)
 	SearchIssues(ctx context.Context, within scope.Scope, repository, words string) (string, error)
 	ReadIssue(ctx context.Context, within scope.Scope, repository string, number int64) (string, error)
-	// HasRepositories reports whether any belongs to the scope.
-	HasRepositories(within scope.Scope) bool
+	// Repositories names those that belong to the scope.
+	Repositories(within scope.Scope) []string
 	// HasDeep reports whether a costly source is set up.
 	HasDeep(source evidence.Source) bool
 }
@@ -96,6 +96,9 @@ type transcript struct {
 	// mend a conclusion.
 	Reminded  bool `json:"reminded,omitempty"`
 	Corrected bool `json:"corrected,omitempty"`
+
+	// TeamFiles is a hash of those that the run could read.
+	TeamFiles string `json:"teamFiles,omitempty"`
 
 	Workspace string              `json:"workspace,omitempty"`
 	PlanMode  bool                `json:"planMode,omitempty"`

@@ -2,6 +2,8 @@ package agent
 
 import (
 	"cmp"
+	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -10,7 +12,9 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"inquest.dev/inquest/internal/agent/tools"
 	"inquest.dev/inquest/internal/platform/lists"
@@ -26,7 +30,7 @@ const (
 
 // loadTeamFiles reads the folders that the settings give to the namespace. A caller that names paths gets only those.
 func (r *run) loadTeamFiles() {
-	if len(r.Spec.EvidencePaths) > 0 {
+	if r.heldToPaths() {
 		return
 	}
 	r.teamFiles = map[string]string{}
@@ -36,6 +40,11 @@ func (r *run) loadTeamFiles() {
 				r.note("Not all of the folder for %s (agent.files) was read: %v", key, err)
 			}
 		}
+	}
+	r.state.TeamFiles = ""
+	if len(r.teamFiles) > 0 {
+		// A map is printed in the order of its keys.
+		r.state.TeamFiles = fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q", r.teamFiles)))
 	}
 }
 
@@ -68,17 +77,19 @@ func (r *run) loadFolder(dir string) error {
 			return fmt.Errorf("it has over %d files or %d MiB", maxTeamFiles, maxTeamBytes>>20)
 		default:
 			data, err := root.ReadFile(name)
-			if size, skipped = size+info.Size(), cmp.Or(err, skipped); err == nil && utf8.Valid(data) {
-				r.teamFiles[name] = r.scrub(plainText(data))
+			size, skipped = size+info.Size(), cmp.Or(err, skipped)
+			if text := plainText(data); err == nil && !strings.Contains(text, "\x00") {
+				r.teamFiles[name] = r.scrub(text)
 			}
 		}
 	}
 	return skipped
 }
 
-// plainText undoes what an editor on Windows adds.
+// plainText undoes what an editor on Windows adds. A byte of an older encoding costs only its own letter.
 func plainText(data []byte) string {
-	return strings.ReplaceAll(strings.TrimPrefix(string(data), "\uFEFF"), "\r\n", "\n")
+	decoded, _, _ := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data) // It replaces what is bad.
+	return strings.ReplaceAll(string(decoded), "\r\n", "\n")
 }
 
 // filePath resolves a name as the sandbox does.
@@ -104,12 +115,32 @@ func (r *run) allowedTeamFiles() []string {
 	})
 }
 
-// inTeamFiles serves the two tools that only read, where there is no sandbox.
+// inFolder runs a file or shell tool. A team's file can always be read by the name that the model was told, whatever
+// the working directory, and while the sandbox is away.
+func (r *run) inFolder(ctx context.Context, arguments any) (string, error) {
+	if r.sandbox == nil {
+		return r.inTeamFiles(arguments)
+	}
+	text, err := r.inSandbox(ctx, arguments)
+	if read, isRead := arguments.(*tools.ReadFileArguments); err != nil && isRead && r.teamFile(read.Path) != "" {
+		return r.inTeamFiles(read)
+	}
+	return text, err
+}
+
+// teamFile looks for a name in the working directory, and then at the top. It is empty if no such file may be read.
+func (r *run) teamFile(name string) string {
+	allowed := r.allowedTeamFiles()
+	return lists.Find([]string{r.filePath(name), withinFolder(name)},
+		func(candidate string) bool { return slices.Contains(allowed, candidate) })
+}
+
+// inTeamFiles serves the two tools that only read, with no sandbox.
 func (r *run) inTeamFiles(arguments any) (string, error) {
 	switch a := arguments.(type) {
 	case *tools.ReadFileArguments:
-		name := r.filePath(a.Path)
-		if !slices.Contains(r.allowedTeamFiles(), name) {
+		name := r.teamFile(a.Path)
+		if name == "" {
 			return "", fmt.Errorf("there is no file %q that may be read; list_files shows those that are", a.Path)
 		}
 		return r.keep(typeKnowledge, name, r.teamFiles[name], tools.View{}), nil

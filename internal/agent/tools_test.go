@@ -312,6 +312,7 @@ func TestAnEditInPlanModeBecomesADiffAndAPullRequestStep(t *testing.T) {
 		`edit_file {"path":"`+path+`","old_str":"web:1","new_str":"web:2"}`,
 		`write_file {"path":"repositories/team/apps/new.txt","content":"hello\n"}`,
 		`read_file {"path":"`+path+`"}`), proven)).withSandbox()
+	x.Live = openRepository{}
 	x.Record.Items = append(x.Record.Items, &evidence.Item{
 		ID:    "e90",
 		Type:  "file",

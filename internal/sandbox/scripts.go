@@ -18,7 +18,8 @@ const SkillsFolder = "skills"
 const maxScriptDepth = 4
 
 var (
-	scriptPath = regexp.MustCompile(`^(\.\.?/)*` + SkillsFolder + `/[a-z0-9-]+/scripts/[\w.-]+$`)
+	// A skill's own text names its scripts from its folder, as scripts/FILE.
+	scriptPath = regexp.MustCompile(`^(\.\.?/)*(` + SkillsFolder + `/[a-z0-9-]+/)?scripts/[\w.-]+$`)
 	shells     = []string{"sh", "bash"}
 )
 

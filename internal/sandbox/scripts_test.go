@@ -35,3 +35,10 @@ func TestAWhitelistedProgramThatIsMissingNamesWhatToUse(t *testing.T) {
 		b.Expect(b.call(Call{Tool: "bash", Command: command})).To(HaveField("Output", ContainSubstring(tool)))
 	}
 }
+
+func TestAScriptRunsFromItsSkillsFolder(t *testing.T) {
+	b := start(t, whitelist)
+	b.call(Call{Tool: "write_file", Path: "skills/logs/scripts/do.sh", New: `sed $1 s/1/2/ ../../app.yaml`})
+	b.Expect(b.bash("cd skills/logs && ./scripts/do.sh").Output).To(HavePrefix("replicas: 2"))
+	b.Expect(b.bash("cd skills/logs && bash scripts/do.sh -i").Error).To(ContainSubstring("excludes"))
+}

@@ -37,7 +37,10 @@ func (c *Collector) ReadIssue(
 	return c.git.ReadIssue(ctx, within, repository, number)
 }
 
-// HasRepositories reports whether the settings give any to the scope.
-func (c *Collector) HasRepositories(within scope.Scope) bool {
-	return len(c.git.Grants.RepositoriesIn(within)) > 0
+// Repositories names those that the settings give to the scope.
+func (c *Collector) Repositories(within scope.Scope) (names []string) {
+	for _, repository := range c.git.Grants.RepositoriesIn(within) {
+		names = append(names, repository.Name)
+	}
+	return names
 }
