@@ -4,7 +4,10 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"errors"
+	"fmt"
 	"io/fs"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -104,6 +107,8 @@ func parse(request *sdk.SendMessageRequest) (*input, error) {
 	if in.Skill == diagnoseIncident && in.IncidentID == "" {
 		in.IncidentID = incidents.HashedName("incident", message.ID)
 	}
+	// A task's context is its incident, so a client that goes on in that context need not name it again.
+	in.IncidentID = cmp.Or(in.IncidentID, message.ContextID)
 	return in, in.validate()
 }
 
@@ -111,7 +116,18 @@ func parse(request *sdk.SendMessageRequest) (*input, error) {
 func (in *input) decode(data []byte) error {
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.DisallowUnknownFields()
-	return decoder.Decode(in)
+	err := decoder.Decode(in)
+	mistyped, isMistyped := errors.AsType[*json.UnmarshalTypeError](err)
+	if !isMistyped {
+		return err
+	}
+	expected := map[reflect.Kind]string{
+		reflect.Struct: "an object", reflect.Slice: "a list", reflect.String: "a string", reflect.Bool: "true or false",
+	}[mistyped.Type.Kind()]
+	if mistyped.Type == reflect.TypeFor[evidencePath]() {
+		expected = `objects with "repository" and "path", or with "config_map"`
+	}
+	return fmt.Errorf("%s: expected %s, got %s", cmp.Or(mistyped.Field, "data"), expected, mistyped.Value)
 }
 
 // impliedSkill is the only skill that takes the fields which are there, or empty.
