@@ -122,16 +122,25 @@ func (t tables) network(role string, policy object) {
 func reach(peers []networkingv1.NetworkPolicyPeer, ports []networkingv1.NetworkPolicyPort) string {
 	var who, where []string
 	for _, peer := range peers {
-		if peer.PodSelector != nil && peer.NamespaceSelector == nil && peer.PodSelector.MatchLabels[roleLabel] != "" {
-			who = append(who, "the "+peer.PodSelector.MatchLabels[roleLabel])
-		} else {
-			who = append(who, "`"+peer.String()+"`")
-		}
+		who = append(who, nameOf(peer))
 	}
 	for _, port := range ports {
 		where = append(where, fmt.Sprintf("%s/%s", port.Port, *port.Protocol))
 	}
 	return cmp.Or(strings.Join(who, ", "), "any address") + " on " + cmp.Or(strings.Join(where, ", "), "any port")
+}
+
+// nameOf stops at a peer that it has no words for, since the page must be true and readable.
+func nameOf(peer networkingv1.NetworkPolicyPeer) string {
+	pods, namespaces := peer.PodSelector, peer.NamespaceSelector
+	switch {
+	case pods != nil && namespaces == nil && pods.MatchLabels[roleLabel] != "":
+		return "the " + pods.MatchLabels[roleLabel]
+	case pods == nil && namespaces != nil && namespaces.MatchLabels[corev1.LabelMetadataName] != "":
+		return "the namespace `" + namespaces.MatchLabels[corev1.LabelMetadataName] + "`"
+	}
+	log.Fatalf("teach nameOf this peer: %s", &peer)
+	return ""
 }
 
 func (t tables) files(role string, pod corev1.PodSpec) {
