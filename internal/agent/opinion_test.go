@@ -252,7 +252,9 @@ func TestASubagentsWordsGoWithTheTranscript(t *testing.T) {
 			return scripted.Reply{Text: "private answer"}
 		}
 		return []scripted.Reply{
-			calls(`delegate {"prompt":"private prompt"}`, `get_events {}`,
+			calls(`delegate {"prompt":"private prompt"}`, `get_events {"search":"task"}`,
+				// The record of this one is cut off before the tool's name.
+				`batch_tool {"calls":[{"arguments":{"agent":"none","prompt":"private`+strings.Repeat(" and long", 300)+`"},"name":"task"}]}`,
 				`batch_tool {"calls":[{"name":"task","arguments":{"agent":"skeptic","prompt":"private too"}}]}`),
 			calls(`read_evidence {"id":"m1"}`), proven,
 		}[request.Turn]
@@ -261,4 +263,5 @@ func TestASubagentsWordsGoWithTheTranscript(t *testing.T) {
 	x.Expect(scripted.JSON(outcome.Record.Actions)).To(having("private prompt", "private too", "private answer"))
 	outcome.Record.ForgetConversation()
 	x.Expect(scripted.JSON(outcome.Record)).To(And(Not(having("private")), having("get_events", "delegate")))
+	x.Expect(outcome.Record.Actions).To(ContainElement(HaveField("Input", MatchJSON(`{"search":"task"}`))))
 }

@@ -28,9 +28,10 @@ const expired = "(removed with the transcript)"
 
 // WithoutConversation takes out a subagent's prompt and answer, which are a part of the conversation.
 func (a Action) WithoutConversation() Action {
-	startsOne := func(tool string) bool { return a.Tool == tool || strings.Contains(a.Input, `"`+tool+`"`) }
-	// A batch repeats the calls in it, and read_evidence may show the answer again.
-	if startsOne("task") || startsOne("delegate") || strings.Contains(a.Output, SubagentAnswer) {
+	// A batch repeats the calls in it. Their names may have been cut off, but a prompt's key comes before its text.
+	inBatch := a.Tool == "batch_tool" && strings.Contains(a.Input, `prompt"`)
+	// read_evidence may show the answer again.
+	if a.Tool == "task" || a.Tool == "delegate" || inBatch || strings.Contains(a.Output, SubagentAnswer) {
 		a.Input, a.Output = "{}", expired
 	}
 	return a

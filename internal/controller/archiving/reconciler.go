@@ -55,7 +55,15 @@ func Upload(
 	to *archive.Archive,
 	investigation *v1alpha1.Investigation,
 ) (string, error) {
-	files, err := gather.Artifacts(ctx, reader, investigation)
+	incident, err := gather.Incident(ctx, reader, investigation)
+	if err != nil {
+		return "", err
+	}
+	if incident.Record != nil {
+		// No time to live covers the archive.
+		incident.Record.ForgetConversation()
+	}
+	files, err := incident.Artifacts()
 	if err != nil {
 		return "", err
 	}

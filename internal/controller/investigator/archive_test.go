@@ -16,8 +16,10 @@ import (
 
 	"inquest.dev/inquest/api/v1alpha1"
 	"inquest.dev/inquest/internal/controller/retention"
+	"inquest.dev/inquest/internal/controller/shared/evidencestore"
 	"inquest.dev/inquest/internal/platform/archive"
 	"inquest.dev/inquest/internal/platform/egress"
+	"inquest.dev/inquest/internal/records"
 	"inquest.dev/inquest/test/services"
 )
 
@@ -58,6 +60,9 @@ func TestNothingIsRemovedBeforeItIsInTheArchive(t *testing.T) {
 	g.Expect(env.Client.Create(ctx, investigation)).To(Succeed())
 	g.Expect(p.diagnosis.Reconcile(ctx, investigation)).To(BeZero())
 	g.Expect(p.followUp.Reconcile(ctx, investigation)).Error().NotTo(HaveOccurred())
+	g.Expect(evidencestore.Store{Client: env.Client}.Amend(ctx, investigation, func(record *records.Record) {
+		record.Actions = []records.Action{{Tool: "delegate", Input: `{"prompt": "private"}`, Output: "private too"}}
+	})).To(Succeed())
 	postmortem := &v1alpha1.Postmortem{ObjectMeta: metadata}
 	exists := func(object client.Object) bool {
 		return env.Client.Get(ctx, client.ObjectKeyFromObject(object), object) == nil
@@ -85,6 +90,7 @@ func TestNothingIsRemovedBeforeItIsInTheArchive(t *testing.T) {
 		Should(BeZero())
 	g.Expect(meta.IsStatusConditionTrue(investigation.Status.Conditions, v1alpha1.ConditionArchived)).To(BeTrue())
 	g.Expect(stored("diagnosis.json")).To(ContainSubstring(`"outcome"`))
+	g.Expect(stored("actions.json")).To(And(ContainSubstring("delegate"), Not(ContainSubstring("private"))))
 	g.Expect(stored("summary.md")).To(HavePrefix("# Is it well?"))
 	g.Expect(p.sweeper.Sweep(ctx)).To(Succeed())
 	g.Expect(exists(investigation)).To(BeTrue())
