@@ -12,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/go-logr/logr"
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -55,13 +56,14 @@ func (r *run) connect(ctx context.Context) (disconnect func()) {
 	var connecting sync.WaitGroup
 	for i, server := range servers {
 		connecting.Go(func() {
-			ctx, cancel := context.WithTimeout(ctx, connectTimeout)
+			limited, cancel := context.WithTimeout(ctx, connectTimeout)
 			defer cancel()
 			var err error
-			if sessions[i], err = dial(ctx, r.out, server); err == nil {
-				lists[i], err = r.list(ctx, server, sessions[i])
+			if sessions[i], err = dial(limited, r.out, server); err == nil {
+				lists[i], err = r.list(limited, server, sessions[i])
 			}
 			if err != nil {
+				r.logOutage(ctx, err, "An MCP server is unavailable", "server", server.Name)
 				r.note("The MCP server %s is unavailable, so the run went on without it: %v",
 					server.Name, egress.WithoutURL(err))
 			}
@@ -91,6 +93,14 @@ func (r *run) connect(ctx context.Context) (disconnect func()) {
 				_ = session.Close() // The run's result does not depend on it.
 			}
 		}
+	}
+}
+
+// logOutage tells the operator, who does not read each run's notes. The end of the run itself is no outage.
+func (r *run) logOutage(ctx context.Context, err error, message string, keysAndValues ...any) {
+	if ctx.Err() == nil {
+		why := errors.New(clip.Text(r.scrub(egress.WithoutURL(err).Error()), 512))
+		logr.FromContextOrDiscard(ctx).Error(why, message, keysAndValues...)
 	}
 }
 
@@ -204,10 +214,11 @@ func (r *run) callRemote(ctx context.Context, tool *remoteTool, arguments json.R
 	if err := errors.Join(json.Unmarshal(arguments, &tree), tool.schema.Validate(tree)); err != nil {
 		return "", fmt.Errorf("the arguments do not fit the schema of %s: %w", tool.Name, err)
 	}
-	ctx, cancel := context.WithTimeout(ctx, toolTimeout)
+	limited, cancel := context.WithTimeout(ctx, toolTimeout)
 	defer cancel()
-	result, err := tool.session.CallTool(ctx, &mcp.CallToolParams{Name: tool.original, Arguments: arguments})
+	result, err := tool.session.CallTool(limited, &mcp.CallToolParams{Name: tool.original, Arguments: arguments})
 	if err != nil {
+		r.logOutage(ctx, err, "A call to an MCP server failed", "tool", tool.Name)
 		r.note("The MCP tool %s failed: %v", tool.Name, egress.WithoutURL(err))
 		return "", egress.WithoutURL(err)
 	}
