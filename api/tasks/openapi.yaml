@@ -262,7 +262,7 @@ paths:
   /api/v1/tools:
     get:
       operationId: listTools
-      summary: List the built-in tools that a model can be given.
+      summary: List the tools that this install can give a model.
       responses:
         "200":
           description: The tools.
@@ -407,10 +407,12 @@ components:
         metadata: {type: object, additionalProperties: {type: string}, description: "The media_type, and the path to fetch."}
     Plan:
       type: object
-      required: [understanding, approach, created_at]
+      required: [understanding, approach, complexity, estimated_steps, created_at]
       properties:
         understanding: {type: string}
         approach: {type: string}
+        complexity: {type: string, enum: [simple, moderate, complex], description: "By the model's tool calls so far, besides those that report or conclude: none, up to five, or more or a subagent."}
+        estimated_steps: {type: integer, description: "The steps so far, and the conclusion if that is still to come."}
         requirements: {type: array, items: {type: string}, description: "The tools that the model has called."}
         created_at: {type: string, format: date-time}
     Step:
@@ -431,6 +433,8 @@ components:
       required: [total_execution_time, steps_executed, tools_used]
       properties:
         total_execution_time: {type: integer, description: "Seconds."}
+        planning_time_ms: {type: integer, description: "How long it took to read the evidence and apply the rules."}
+        execution_time_ms: {type: integer, description: "How long the model worked after that: 0 with no model, and left out if it was cut short."}
         steps_executed: {type: integer}
         tools_used: {type: integer}
         custom_metrics: {type: object, additionalProperties: {type: number}}
@@ -639,6 +643,16 @@ components:
       properties:
         cpu_usage_percent: {type: number}
         memory_usage_mb: {type: number}
+        disk_usage_mb: {type: number, description: "The space in use on the file system that has the replica's temporary folder."}
+        network_io: {$ref: "#/components/schemas/NetworkIO"}
+    NetworkIO:
+      type: object
+      description: "The traffic on the replica's own port, since it started."
+      required: [bytes_received, bytes_sent, active_connections]
+      properties:
+        bytes_received: {type: integer}
+        bytes_sent: {type: integer}
+        active_connections: {type: integer}
     ToolList:
       type: object
       required: [tools]

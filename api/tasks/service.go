@@ -38,6 +38,17 @@ type SystemMetrics struct {
 	CPUUsagePercent *float64 `json:"cpu_usage_percent,omitempty"`
 	// MemoryUsageMB is the resident memory, in units of 2^20 bytes.
 	MemoryUsageMB *float64 `json:"memory_usage_mb,omitempty"`
+	// DiskUsageMB is the space in use on the file system that has the replica's temporary folder, in the same units.
+	DiskUsageMB *float64   `json:"disk_usage_mb,omitempty"`
+	NetworkIO   *NetworkIO `json:"network_io,omitempty"`
+}
+
+// NetworkIO is the traffic on the replica's own port, since it started.
+type NetworkIO struct {
+	BytesReceived int64 `json:"bytes_received"`
+	BytesSent     int64 `json:"bytes_sent"`
+	// ActiveConnections are open now, whether or not they are idle.
+	ActiveConnections int64 `json:"active_connections"`
 }
 
 // ToolList names the tools that a model can be given.

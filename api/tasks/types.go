@@ -122,12 +122,25 @@ type Artifact struct {
 
 // Plan says how the task was gone about. A proposed fix is the artifact remediation-plan.json.
 type Plan struct {
-	Understanding string `json:"understanding"`
-	Approach      string `json:"approach"`
+	Understanding string     `json:"understanding"`
+	Approach      string     `json:"approach"`
+	Complexity    Complexity `json:"complexity"`
+	// EstimatedSteps counts the steps so far, and the conclusion if that is still to come.
+	EstimatedSteps int `json:"estimated_steps"`
 	// Requirements are the tools that the model has called.
 	Requirements []string  `json:"requirements,omitempty"`
 	CreatedAt    time.Time `json:"created_at"`
 }
+
+// Complexity goes by the tools that the model has called so far, besides those that report or conclude.
+type Complexity string
+
+// A simple task has needed no such call, a moderate one up to five, and a complex one more, or a subagent.
+const (
+	ComplexitySimple   Complexity = "simple"
+	ComplexityModerate Complexity = "moderate"
+	ComplexityComplex  Complexity = "complex"
+)
 
 // Step is one thing that was done.
 type Step struct {
@@ -148,7 +161,11 @@ type Step struct {
 type TaskMetrics struct {
 	// TotalExecutionTime is in seconds.
 	TotalExecutionTime int64 `json:"total_execution_time"`
-	StepsExecuted      int   `json:"steps_executed"`
+	// PlanningTimeMS is how long it took to read the evidence and apply the rules.
+	PlanningTimeMS *int64 `json:"planning_time_ms,omitempty"`
+	// ExecutionTimeMS is how long the model worked after that: 0 with no model, and left out if it was cut short.
+	ExecutionTimeMS *int64 `json:"execution_time_ms,omitempty"`
+	StepsExecuted   int    `json:"steps_executed"`
 	// ToolsUsed counts the different tools.
 	ToolsUsed     int                `json:"tools_used"`
 	CustomMetrics map[string]float64 `json:"custom_metrics,omitempty"`

@@ -36,8 +36,7 @@ func (a *Agent) chat(name string) (*connection, error) {
 	}
 	settings := &a.Settings
 	if settings.URL == "" {
-		return nil, errors.New("the model has no address: " +
-			cmp.Or(settings.Unlocated, "set OPENAI_BASE_URL, or OPENAI_API_KEY, or ANTHROPIC_API_KEY"))
+		return nil, errors.New("the model has no address: " + cmp.Or(settings.Missing, "set OPENAI_BASE_URL"))
 	}
 	client, err := a.out.Configured(settings.URL, egress.Limits{Bytes: 4 << 20, Time: settings.Timeout.Duration})
 	if err != nil {

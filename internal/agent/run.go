@@ -267,7 +267,13 @@ func (r *run) checkpoint(ctx context.Context) error {
 func (r *run) record(result *diagnose.Result) (*records.Record, error) {
 	r.state.Elapsed = time.Since(r.began)
 	data, err := json.Marshal(&r.state)
-	return &records.Record{Diagnosis: result, Items: r.store.all(), Actions: r.actions, Transcript: data}, err
+	record := &records.Record{
+		Diagnosis: result, Items: r.store.all(), Actions: r.actions, Transcript: data, RulesMillis: r.Record.RulesMillis,
+	}
+	if r.state.Ending != nil {
+		record.ModelMillis = new(r.state.Elapsed.Milliseconds())
+	}
+	return record, err
 }
 
 func (r *run) progress() v1alpha1.ModelRun {

@@ -44,8 +44,8 @@ type Settings struct {
 	API string `json:"api"`
 	// Cloud follows from the provider's name. It is zero unless a cloud's own credentials are used.
 	Cloud cloud.Account `json:"-"`
-	// Unlocated names the variable without which a cloud has no address.
-	Unlocated string `json:"-"`
+	// Missing says which variables the model needs and was not given. It is empty if there are none.
+	Missing string `json:"-"`
 	// Key comes from the environment alone.
 	Key string `json:"-"`
 	// ModelAliases give the models that a subagent means by haiku, sonnet or opus.

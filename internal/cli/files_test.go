@@ -52,3 +52,14 @@ func TestADumpOfAStatefulSetWhosePodsAreRefused(t *testing.T) {
 		g.Expect(old.Summary).To(ContainSubstring("StatefulSet/db was not saved"), pod)
 	}
 }
+
+func TestOnlyTheRolesReadTheUsualSettingsFile(t *testing.T) {
+	g, snapshot := NewWithT(t), crashSnapshot(t, "FATAL boom")
+	t.Chdir(t.TempDir())
+	g.Expect(os.Mkdir("config", 0o700)).To(Succeed())
+	g.Expect(os.WriteFile("config/alert-sources.yaml", []byte("sauces: []"), 0o600)).To(Succeed())
+	for _, role := range []string{"serve", "gateway", "investigator", "executor"} {
+		g.Expect(runCommand(t, role)).Error().To(MatchError(`config/alert-sources.yaml: unknown field "sauces"`), role)
+	}
+	g.Expect(runCommand(t, "diagnose", "--snapshot", snapshot)).Error().NotTo(HaveOccurred())
+}

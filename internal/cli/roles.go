@@ -15,6 +15,8 @@ import (
 	"inquest.dev/inquest/internal/platform/telemetry"
 )
 
+const roleFileUsage = "the settings file, in YAML or TOML (default: config/alert-sources.yaml, if it exists)"
+
 func newRoles() []*cobra.Command {
 	return []*cobra.Command{
 		newRole("gateway", "Take alerts, and open Investigations", operator.Gateway),
@@ -34,6 +36,7 @@ func newRole(name, short string, roles ...operator.Role) *cobra.Command {
 		Use: name, Short: short, Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			var err error
+			process.ConfigFile = config.RoleFile(process.ConfigFile)
 			process.Config, err = config.Load(process.ConfigFile)
 			if err != nil {
 				return err
@@ -71,7 +74,7 @@ func newRole(name, short string, roles ...operator.Role) *cobra.Command {
 		},
 	}
 	flags := command.Flags()
-	flags.StringVar(&process.ConfigFile, "config", "", "the settings file")
+	flags.StringVar(&process.ConfigFile, "config", "", roleFileUsage)
 	flags.StringVar(&kubeconfig.ExplicitPath, "kubeconfig", "",
 		"the kubeconfig file (default: as kubectl finds it, or the pod's own account)")
 	flags.StringVar(&addr, "addr", config.DefaultAddr, "the address to serve HTTP on; it overrides the settings file")

@@ -15,27 +15,12 @@ import (
 	"inquest.dev/inquest/internal/agent"
 	"inquest.dev/inquest/internal/agent/tools"
 	"inquest.dev/inquest/internal/platform/egress"
-	"inquest.dev/inquest/internal/platform/model/cloud"
 )
 
 const (
 	minThinkingBudget      = 1024
 	minCompactionThreshold = 10_000
 )
-
-// openAICompatible are other names for ProviderOpenAI. None of them has a default address.
-var openAICompatible = []string{
-	"azure",
-	"deepseek",
-	"gemini",
-	"glm",
-	"google",
-	"litellm",
-	"ollama",
-	"openrouter",
-	"vllm",
-	"zhipu",
-}
 
 // loadAgent lets the environment override the file, and checks the result. An error names the key.
 func loadAgent(a *agent.Settings, getenv func(string) string, out egress.Settings) error {
@@ -111,79 +96,17 @@ func loadFiles(a *agent.Settings, variable string) error {
 	return nil
 }
 
-// Tools are those that this install can offer a model.
-func (c *Config) Tools() []tools.Tool {
+// Tools are those that this install can offer a model, and none if it has no model. Only a process that
+// investigates is told the model's name, so any other goes by agent.use.
+func (c *Config) Tools(investigates bool) []tools.Tool {
+	if c.Agent.Use == agent.UseNever || investigates && !c.Agent.Enabled() {
+		return []tools.Tool{}
+	}
 	install := tools.Install{AllowList: len(c.Egress.Allow) > 0, Traces: c.Jaeger.URL+c.Tempo.URL != ""}
 	for _, grant := range c.Namespaces {
 		install.Repositories = install.Repositories || len(grant.Repositories) > 0
 	}
 	return c.Agent.Offered(install)
-}
-
-// locateModel settles the API, the address and the key. A vendor's own address is used only with that vendor's key.
-func locateModel(a *agent.Settings, env func(string) string) error {
-	named := strings.ToLower(a.Provider)
-	if vendor := cloud.Vendor(named); vendor == cloud.Bedrock || vendor == cloud.Vertex {
-		return locateInCloud(a, vendor, env)
-	}
-	if named != "" && named != agent.ProviderOpenAI && named != agent.ProviderAnthropic &&
-		!slices.Contains(openAICompatible, named) {
-		return fmt.Errorf(
-			"provider (AGENT_MODEL_PROVIDER): %q is not openai or anthropic, azure, bedrock or vertex; "+
-				"use openai for any compatible server",
-			a.Provider,
-		)
-	}
-	noOpenAI := env("OPENAI_API_KEY") == "" && a.URL == ""
-	prefersAnthropic := noOpenAI || strings.HasPrefix(a.Model, "claude")
-	impliesAnthropic := named == "" && env("OPENAI_BASE_URL") == "" && env("ANTHROPIC_API_KEY") != "" && prefersAnthropic
-	a.Provider = agent.ProviderOpenAI
-	prefix, vendor := "OPENAI", "https://api.openai.com/v1"
-	if named == agent.ProviderAnthropic || impliesAnthropic {
-		a.Provider, prefix, vendor = agent.ProviderAnthropic, "ANTHROPIC", "https://api.anthropic.com"
-	}
-	a.Key, a.URL = env(prefix+"_API_KEY"), cmp.Or(env(prefix+"_BASE_URL"), a.URL)
-	if a.URL == "" && a.Key != "" && cmp.Or(named, a.Provider) == a.Provider {
-		a.URL = vendor
-	}
-	// A gateway in front of Azure may take no credentials at all.
-	wantsEntra := env("AZURE_CLIENT_ID")+env("AZURE_TOKEN_CREDENTIALS") != "" || strings.Contains(a.URL, ".azure.com")
-	if cloud.Vendor(named) == cloud.Azure && a.Key == "" && wantsEntra {
-		a.Cloud.Vendor = cloud.Azure
-	}
-	return nil
-}
-
-// locateInCloud reads the variables of the cloud's own tools. Those of OpenAI and Anthropic are for other servers.
-func locateInCloud(a *agent.Settings, vendor cloud.Vendor, env func(string) string) error {
-	a.Provider, a.Cloud.Vendor = agent.ProviderOpenAI, vendor
-	if cloud.IsClaude(a.Model) {
-		a.Provider = agent.ProviderAnthropic
-	}
-	var usual, missing string
-	if vendor == cloud.Bedrock {
-		a.Key, a.Cloud.Region = env("AWS_BEARER_TOKEN_BEDROCK"), cmp.Or(env("AWS_REGION"), env("AWS_DEFAULT_REGION"))
-		if usual = "https://bedrock-runtime." + a.Cloud.Region + ".amazonaws.com"; a.Cloud.Region == "" {
-			missing = "AWS_REGION"
-		}
-	} else {
-		project, location := env("GOOGLE_CLOUD_PROJECT"), cmp.Or(env("GOOGLE_CLOUD_LOCATION"), "global")
-		host := strings.TrimPrefix(location+"-aiplatform.googleapis.com", "global-")
-		if location == "us" || location == "eu" {
-			host = "aiplatform." + location + ".rep.googleapis.com"
-		}
-		usual = fmt.Sprintf("https://%s/v1/projects/%s/locations/%s", host, project, location)
-		if project == "" && cmp.Or(env("AGENT_MODEL_URL"), a.URL) == "" {
-			missing = "GOOGLE_CLOUD_PROJECT"
-		}
-	}
-	if missing != "" {
-		// The other roles share the settings file, and are given none of these variables.
-		a.URL, a.Unlocated = "", fmt.Sprintf("the provider %s needs %s", vendor, missing)
-		return nil
-	}
-	a.URL = cmp.Or(env("AGENT_MODEL_URL"), a.URL, usual)
-	return nil
 }
 
 func validateAgent(a *agent.Settings, out egress.Settings) error {

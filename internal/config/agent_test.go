@@ -65,7 +65,7 @@ func TestOnlyTheToolsThatCanWorkAreListed(t *testing.T) {
 		NewWithT(t).Expect(err).NotTo(HaveOccurred())
 		config := &Config{Agent: settings}
 		change(config)
-		for _, tool := range config.Tools() {
+		for _, tool := range config.Tools(false) {
 			names = append(names, tool.Name)
 		}
 		return names
@@ -78,4 +78,43 @@ func TestOnlyTheToolsThatCanWorkAreListed(t *testing.T) {
 	g.Expect(namesIn("AGENT_SANDBOX_URL=http://localhost:1", func(c *Config) {
 		c.Egress.Allow, c.Agent.MCPServers = []string{"a.test"}, []agent.MCPServer{{Name: "kb", Tools: []string{"a.b"}}}
 	})).To(ContainElements("bash", "run_command", "write_file", "fetch", "kb_a_b"))
+}
+
+func TestAnInstallWithNoModelOffersNoTool(t *testing.T) {
+	for _, c := range []struct {
+		environment          string
+		investigates, offers bool
+	}{
+		{"AGENT_MODEL=m", true, true},
+		{"", true, false},
+		{"", false, true},
+		{"AGENT_MODEL=m AGENT_MODEL_USE=never", false, false},
+	} {
+		settings, err := agentFrom(c.environment)
+		offers := len((&Config{Agent: settings}).Tools(c.investigates)) > 0
+		NewWithT(t).Expect(offers, err).To(Equal(c.offers), "%+v", c)
+	}
+}
+
+func TestWhatAProviderLacksIsNamedAndStopsNothing(t *testing.T) {
+	const local = " OPENAI_BASE_URL=http://localhost:1"
+	for environment, missing := range map[string]string{
+		"":                      "",
+		"AGENT_MODEL=m" + local: "",
+		"AGENT_MODEL=m AGENT_MODEL_PROVIDER=ollama" + local:                 "",
+		"AGENT_MODEL=m AGENT_MODEL_PROVIDER=zhipu OPENAI_API_KEY=o" + local: "",
+		"AGENT_MODEL=m AGENT_MODEL_PROVIDER=bedrock AWS_REGION=eu-west-1":   "",
+		"AGENT_MODEL=m AGENT_MODEL_PROVIDER=zhipu AGENT_MODEL_USE=never":    "",
+		"AGENT_MODEL=m": "the model m needs OPENAI_BASE_URL, or OPENAI_API_KEY, or ANTHROPIC_API_KEY",
+		"AGENT_MODEL=m OPENAI_BASE_URL=https://api.openai.com/v1":                "the model m needs OPENAI_API_KEY",
+		"AGENT_MODEL=m AGENT_MODEL_PROVIDER=anthropic OPENAI_API_KEY=o":          "the provider anthropic needs ANTHROPIC_API_KEY, or ANTHROPIC_BASE_URL",
+		"AGENT_MODEL=m AGENT_MODEL_PROVIDER=ollama":                              "the provider ollama needs OPENAI_BASE_URL",
+		"AGENT_MODEL=m AGENT_MODEL_PROVIDER=azure OPENAI_API_KEY=o":              "the provider azure needs OPENAI_BASE_URL",
+		"AGENT_MODEL=m AGENT_MODEL_PROVIDER=deepseek" + local:                    "the provider deepseek needs OPENAI_API_KEY",
+		"AGENT_MODEL=m AGENT_MODEL_PROVIDER=bedrock":                             "the provider bedrock needs AWS_REGION",
+		"AGENT_MODEL_PROVIDER=vertex":                                            "the provider vertex needs AGENT_MODEL and GOOGLE_CLOUD_PROJECT",
+		"AI_AGENT_MODEL_NAME=m AI_AGENT_MODEL_PROVIDER=zhipu AI_AGENT_API_KEY=k": "the provider zhipu needs OPENAI_BASE_URL and OPENAI_API_KEY; AI_AGENT_API_KEY is for callers, and is never sent to a model",
+	} {
+		NewWithT(t).Expect(agentFrom(environment)).To(HaveField("Missing", missing), environment)
+	}
 }

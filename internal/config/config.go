@@ -17,7 +17,6 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation"
 	strictjson "sigs.k8s.io/json"
-	"sigs.k8s.io/yaml"
 
 	"inquest.dev/inquest/internal/agent"
 	"inquest.dev/inquest/internal/approval"
@@ -29,7 +28,6 @@ import (
 	"inquest.dev/inquest/internal/platform/duration"
 	"inquest.dev/inquest/internal/platform/promql"
 	"inquest.dev/inquest/internal/platform/telemetry"
-	"inquest.dev/inquest/internal/platform/yamltext"
 	"inquest.dev/inquest/internal/recovery"
 )
 
@@ -137,7 +135,7 @@ func Load(path string) (*Config, error) {
 		if err != nil {
 			return nil, fmt.Errorf("reading the settings: %w", err)
 		}
-		if err := config.decode(data); err != nil {
+		if err := config.decodeFile(path, data); err != nil {
 			return nil, fmt.Errorf("%s: %w", path, err)
 		}
 	}
@@ -158,11 +156,8 @@ func Load(path string) (*Config, error) {
 	return config, nil
 }
 
-func (c *Config) decode(data []byte) error {
-	if err := yamltext.Check(data); err != nil {
-		return err
-	}
-	document, err := yaml.YAMLToJSONStrict(data)
+func (c *Config) decode(data []byte, toJSON func([]byte) ([]byte, error)) error {
+	document, err := toJSON(data)
 	if err != nil {
 		return err
 	}

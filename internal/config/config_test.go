@@ -13,7 +13,12 @@ import (
 
 func load(t *testing.T, text string) (*Config, error) {
 	t.Helper()
-	path := filepath.Join(t.TempDir(), "inquest.yaml")
+	return loadAs(t, "inquest.yaml", text)
+}
+
+func loadAs(t *testing.T, name, text string) (*Config, error) {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), name)
 	NewWithT(t).Expect(os.WriteFile(path, []byte(text), 0o600)).To(Succeed())
 	return Load(path)
 }

@@ -36,6 +36,7 @@ import (
 	"inquest.dev/inquest/internal/controller/shared/requests"
 	"inquest.dev/inquest/internal/evidence/collect/live"
 	"inquest.dev/inquest/internal/execute"
+	"inquest.dev/inquest/internal/gateway/taskapi"
 	"inquest.dev/inquest/internal/notify"
 	"inquest.dev/inquest/internal/plan"
 	"inquest.dev/inquest/internal/platform/archive"
@@ -74,10 +75,14 @@ type Operator struct {
 
 	ready     atomic.Bool
 	informers cached.Informers
+	traffic   taskapi.Traffic
 }
 
 // Run serves on the listener, and works, until the context ends or a part fails.
 func (o *Operator) Run(ctx context.Context, listener net.Listener) error {
+	if missing := o.Config.Agent.Missing; missing != "" && o.has(Investigator) {
+		o.Log.Error(errors.New(missing), "The model is not set up; the rules work without it")
+	}
 	scheme := runtime.NewScheme()
 	if err := errors.Join(clientgoscheme.AddToScheme(scheme), v1alpha1.AddToScheme(scheme)); err != nil {
 		return err
@@ -99,6 +104,7 @@ func (o *Operator) Run(ctx context.Context, listener net.Listener) error {
 	routes := o.commonRoutes()
 	if o.has(Gateway) {
 		o.webhooks(direct).Register(routes)
+		listener = o.traffic.Count(listener)
 	}
 	group, ctx := errgroup.WithContext(ctx)
 	if err := o.addAuthenticatedRoutes(ctx, group, routes, bounded, direct); err != nil {
@@ -110,7 +116,8 @@ func (o *Operator) Run(ctx context.Context, listener net.Listener) error {
 	} else {
 		o.ready.Store(true)
 	}
-	o.Log.Info("Started", "roles", o.Roles, "addr", listener.Addr().String(), "namespace", o.Namespace)
+	o.Log.Info("Started", "roles", o.Roles, "addr", listener.Addr().String(), "namespace", o.Namespace,
+		"settings", o.ConfigFile)
 	return group.Wait()
 }
 

@@ -67,7 +67,7 @@ func (o *Operator) addAuthenticatedRoutes(
 		return nil
 	}
 	offered := settings.TaskAPI()
-	offered.Tools = o.Config.Tools()
+	offered.Tools, offered.Traffic = o.Config.Tools(o.has(Investigator)), &o.traffic
 	api := taskapi.New(offered, tasks)
 	api.Register(routes, guard)
 	a2a.Register(routes, guard, settings.A2A())

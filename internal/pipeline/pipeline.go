@@ -75,6 +75,8 @@ func (r *Recheck) needs(l *topology.Link) bool {
 type Diagnosis struct {
 	*topology.Graph
 	Result *diagnose.Result
+	// Took is how long the reading and the rules took, if the caller has timed them.
+	Took time.Duration
 }
 
 // read is the evidence so far.

@@ -34,6 +34,10 @@ type Record struct {
 	Actions []Action `json:"actions,omitempty"`
 	// Answers are those to later questions, oldest first.
 	Answers []*Answer `json:"answers,omitempty"`
+	// RulesMillis is how long it took to read the evidence and apply the rules. The first release did not store it.
+	RulesMillis *int64 `json:"rulesMillis,omitempty"`
+	// ModelMillis is how long a model's run took, once it has come to its end.
+	ModelMillis *int64 `json:"modelMillis,omitempty"`
 	// Transcript is the model's conversation, from which a restarted run goes on. No artifact holds it.
 	Transcript json.RawMessage `json:"transcript,omitempty"`
 }

@@ -68,6 +68,11 @@ var _ = Describe("The task API", func() {
 		Expect(
 			task.Steps,
 		).To(HaveExactElements(HaveField("Type", "analysis"), HaveField("Type", "planning"), HaveField("Type", "completion")))
+		Expect(task).To(And(
+			HaveField("Plan.Complexity", tasks.ComplexitySimple), HaveField("Plan.EstimatedSteps", 3),
+			HaveField("Metrics.PlanningTimeMS", HaveValue(BeNumerically(">", 0))),
+			HaveField("Metrics.ExecutionTimeMS", HaveValue(BeZero())),
+		))
 		Expect(string(task.Metadata)).To(ContainSubstring(`"ticket":9007199254740993`))
 
 		investigation := &investigationsIn(ctx, shop.namespace)[0]

@@ -104,7 +104,7 @@ var _ = BeforeSuite(func(ctx context.Context) {
 		"GITHUB_API_URL=" + services.URL, "GITHUB_TOKEN=" + forgeToken,
 		"GITLAB_URL=" + services.URL, "GITLAB_TOKEN=" + fakegitlab.Token,
 		"OTEL_EXPORTER_OTLP_ENDPOINT=" + services.URL, "OTEL_BSP_SCHEDULE_DELAY=100",
-	}, "serve", "--config", "config/alert-sources.yaml", "--auto-approve-safe")
+	}, "serve", "--auto-approve-safe")
 	Eventually(get).WithArguments(ctx, "", "/ready").Should(HaveField("Status", 200))
 })
 

@@ -12,6 +12,8 @@ import (
 	"inquest.dev/inquest/api/tasks"
 )
 
+const megabyte = 1 << 20
+
 // process reads this process's use of CPU and memory from the operating system.
 type process struct {
 	registry *prometheus.Registry
@@ -37,10 +39,10 @@ func (p *process) read() tasks.SystemMetrics {
 	for _, family := range families {
 		switch elapsed := time.Since(p.at); family.GetName() {
 		case "process_resident_memory_bytes":
-			memory = new(family.GetMetric()[0].GetGauge().GetValue() / (1 << 20))
+			memory = new(family.GetMetric()[0].GetGauge().GetValue() / megabyte)
 		case "process_cpu_seconds_total":
-			// The kernel counts in hundredths of a second, too coarsely for a shorter span.
-			if elapsed < time.Second {
+			// The kernel counts in hundredths of a second, too coarsely for a shorter span unless there is no other figure.
+			if elapsed < time.Second && p.percent != nil {
 				continue
 			}
 			seconds := family.GetMetric()[0].GetCounter().GetValue()

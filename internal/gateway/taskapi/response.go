@@ -3,7 +3,6 @@ package taskapi
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -16,7 +15,6 @@ import (
 	"inquest.dev/inquest/internal/incidents"
 	"inquest.dev/inquest/internal/lifecycle"
 	"inquest.dev/inquest/internal/platform/clip"
-	"inquest.dev/inquest/internal/records"
 	"inquest.dev/inquest/internal/report"
 )
 
@@ -109,15 +107,25 @@ func outline(investigation *v1alpha1.Investigation) *tasks.Response {
 	if response.Status.Final() {
 		response.CompletedAt = timeOf(s.FinishedAt)
 	}
-	if unanswered := lifecycle.Unanswered(investigation); response.Status == tasks.StatusCompleted || unanswered {
+	if response.Status == tasks.StatusCompleted || lifecycle.Unanswered(investigation) {
 		seconds, _ := runtimeOf(s)
 		response.Result = &tasks.Result{
-			Success: s.Outcome != v1alpha1.OutcomeInconclusive && !unanswered, Warnings: warningsOf(investigation),
+			Success: succeeded(investigation), Warnings: warningsOf(investigation),
 			Outcome: string(s.Outcome), FoundBy: string(s.FoundBy),
 			Cause: s.Cause, Summary: lifecycle.Answer(investigation), ExecutionTime: seconds,
 		}
 	}
 	return response
+}
+
+// succeeded does not take the rules' finding nothing wrong for the answer to a question that the model gave up on.
+func succeeded(investigation *v1alpha1.Investigation) bool {
+	s := &investigation.Status
+	gaveUp := lifecycle.Condition(s.Conditions, v1alpha1.ConditionModelConsulted).Reason == v1alpha1.ReasonHandedOver
+	if gaveUp {
+		return s.Outcome == v1alpha1.OutcomeDiagnosed
+	}
+	return s.Outcome != v1alpha1.OutcomeInconclusive && !lifecycle.Unanswered(investigation)
 }
 
 func warningsOf(investigation *v1alpha1.Investigation) (warnings []string) {
@@ -150,16 +158,10 @@ func describe(
 
 func responseOf(incident report.Incident) (*tasks.Response, error) {
 	investigation := incident.Investigation
-	response, s := outline(investigation), &investigation.Status
-	response.Plan, response.Steps = planOf(investigation), stepsOf(incident)
-	if seconds, ran := runtimeOf(s); ran {
-		response.Metrics = &tasks.TaskMetrics{
-			TotalExecutionTime: seconds,
-			StepsExecuted:      len(response.Steps),
-			ToolsUsed:          len(response.Plan.Requirements),
-			CustomMetrics:      figuresOf(incident),
-		}
-	}
+	response := outline(investigation)
+	response.Steps = stepsOf(incident)
+	response.Plan = planOf(investigation, len(response.Steps))
+	response.Metrics = metricsOf(incident, response)
 	if response.Result == nil {
 		return response, nil
 	}
@@ -187,100 +189,4 @@ func responseOf(incident report.Incident) (*tasks.Response, error) {
 		response.Result.Artifacts = append(response.Result.Artifacts, artifact)
 	}
 	return response, err
-}
-
-func planOf(investigation *v1alpha1.Investigation) *tasks.Plan {
-	plan := &tasks.Plan{
-		Understanding: fmt.Sprintf("A question about the namespace %s: %s",
-			investigation.Namespace, investigation.Spec.Title),
-		Approach:  "Read the namespace's objects, events and logs, and apply the rules to them.",
-		CreatedAt: timeOf(investigation.Status.StartedAt),
-	}
-	if model := investigation.Status.Model; model != nil {
-		plan.Approach += " Then have the model " + model.Name + " go on from what they found."
-		plan.Requirements = slices.Sorted(maps.Keys(model.ToolCalls))
-	}
-	return plan
-}
-
-func figuresOf(incident report.Incident) map[string]float64 {
-	figures, s := map[string]float64{}, &incident.Investigation.Status
-	if s.Confidence > 0 {
-		figures["confidence"] = float64(s.Confidence) / 100
-	}
-	if incident.Record != nil {
-		figures["evidence_pieces"] = float64(len(incident.Record.Items))
-	}
-	if s.Model != nil {
-		figures["model_steps"] = float64(s.Model.Steps)
-		figures["input_tokens"], figures["output_tokens"] = float64(s.Model.InputTokens), float64(s.Model.OutputTokens)
-	}
-	return figures
-}
-
-func stepsOf(incident report.Incident) []tasks.Step {
-	s, status := &incident.Investigation.Status, statusOf(incident.Investigation)
-	steps := []tasks.Step{
-		{
-			Type:        "analysis",
-			Description: "Read the evidence, and apply the rules",
-			Status:      tasks.StatusCompleted,
-			Timestamp:   timeOf(s.StartedAt),
-		},
-	}
-	analysed := s.Outcome != "" || s.Model != nil
-	if !analysed && status.Final() {
-		steps[0].Status, steps[0].Error = tasks.StatusFailed, s.Summary
-	} else if !analysed {
-		steps[0].Status = tasks.StatusRunning
-	}
-	if incident.Record != nil {
-		for _, action := range incident.Record.Actions {
-			steps = append(steps, stepOf(action))
-		}
-	}
-	if len(incident.Plans) > 0 {
-		first := &incident.Plans[0]
-		steps = append(steps, tasks.Step{
-			Type: "planning", Description: "Propose a fix: " + first.Spec.Summary, Output: object("plan", first.Name),
-			Status: tasks.StatusCompleted, Timestamp: first.CreationTimestamp.UTC(),
-		})
-	}
-	if status == tasks.StatusCompleted {
-		steps = append(steps, tasks.Step{
-			Type:        "completion",
-			Description: "Conclude",
-			Output:      object("outcome", string(s.Outcome)),
-			Status:      tasks.StatusCompleted,
-			Timestamp:   timeOf(s.FinishedAt),
-		})
-	}
-	for i := range steps {
-		steps[i].Number = i + 1
-	}
-	return steps
-}
-
-func stepOf(action records.Action) tasks.Step {
-	step := tasks.Step{
-		Type: "tool_use", Description: "Call " + action.Tool, Input: json.RawMessage(action.Input),
-		Status: tasks.StatusCompleted, ExecutionTimeMS: &action.DurationMillis, Timestamp: action.At.UTC(),
-	}
-	if action.Agent != "" {
-		step.Description += ", as the subagent " + action.Agent
-	}
-	if !json.Valid(step.Input) || !strings.HasPrefix(strings.TrimSpace(action.Input), "{") {
-		step.Input = object("text", action.Input)
-	}
-	if action.Failed {
-		step.Status, step.Error = tasks.StatusFailed, action.Output
-	} else {
-		step.Output = object("text", action.Output)
-	}
-	return step
-}
-
-func object(key, value string) json.RawMessage {
-	data, _ := json.Marshal(map[string]string{key: value}) // Strings always have a JSON form.
-	return data
 }

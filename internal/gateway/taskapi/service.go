@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"maps"
 	"net/http"
+	"os"
 	"slices"
 	"time"
 
@@ -23,7 +24,7 @@ func (a *API) status(w http.ResponseWriter, r *http.Request) error {
 	status := tasks.ServiceStatus{
 		Name: "Inquest", Version: version.String(), Status: "healthy", UptimeSeconds: figures.UptimeSeconds,
 		ActiveTasks: figures.ActiveTasks, CompletedTasks: figures.CompletedTasks, FailedTasks: figures.FailedTasks,
-		SystemMetrics: figures.SystemMetrics, LastUpdated: now(),
+		SystemMetrics: figures.SystemMetrics, LastUpdated: now(), AvailableTools: []string{},
 	}
 	for _, tool := range a.settings.Tools {
 		status.AvailableTools = append(status.AvailableTools, tool.Name)
@@ -48,13 +49,13 @@ func (a *API) figures(r *http.Request) (*tasks.Metrics, error) {
 		return nil, err
 	}
 	figures := &tasks.Metrics{
-		UptimeSeconds: int64(
-			time.Since(a.began).Seconds(),
-		),
+		UptimeSeconds: int64(time.Since(a.began).Seconds()),
 		SystemMetrics: a.process.read(),
 		ToolUsage:     map[string]int{},
 		ErrorCounts:   map[string]int{},
 	}
+	figures.SystemMetrics.DiskUsageMB = diskUsage(os.TempDir())
+	figures.SystemMetrics.NetworkIO = a.settings.Traffic.read()
 	visible, seconds := map[string]bool{}, int64(0)
 	for _, task := range all {
 		wanted := only == "" || only == task.Namespace
@@ -89,7 +90,7 @@ func (a *API) figures(r *http.Request) (*tasks.Metrics, error) {
 }
 
 func (a *API) listTools(w http.ResponseWriter, _ *http.Request) error {
-	var list tasks.ToolList
+	list := tasks.ToolList{Tools: []tasks.Tool{}}
 	for _, tool := range a.settings.Tools {
 		var schema struct{ Properties map[string]json.RawMessage }
 		if err := json.Unmarshal(tool.Parameters, &schema); err != nil {

@@ -22,8 +22,10 @@ const apiName = "tasks"
 // Settings are the task API's.
 type Settings struct {
 	Tasks tasktime.Limits
-	// Tools are those that this install can offer a model.
+	// Tools are those that this install can offer a model. Nil means that they are not known.
 	Tools []tools.Tool
+	// Traffic is nil where there is no port.
+	Traffic *Traffic
 }
 
 // API is the task API of one replica.

@@ -121,9 +121,10 @@ func (r *Recorder) storeEvidence(
 	found *reads.Diagnosis,
 	modelWanted bool,
 ) error {
+	record := records.Record{Diagnosis: found.Result, RulesMillis: new(found.Took.Milliseconds())}
 	// A model works from what is stored. Without one, a copy of the namespace for each workload serves nobody.
 	if modelWanted {
-		record := records.Record{Diagnosis: found.Result, Items: agent.Evidence(found.Graph)}
+		record.Items = agent.Evidence(found.Graph)
 		return r.Evidence.Put(ctx, investigation, record, 0)
 	}
 	limit := math.MaxInt
@@ -131,7 +132,8 @@ func (r *Recorder) storeEvidence(
 		limit = piecesOfTarget
 	}
 	items, omitted := found.MostUseful(limit)
-	return r.Evidence.Put(ctx, investigation, records.Record{Diagnosis: found.Result, Items: items}, omitted)
+	record.Items = items
+	return r.Evidence.Put(ctx, investigation, record, omitted)
 }
 
 func (r *Recorder) modelRun(spec *v1alpha1.InvestigationSpec, found *reads.Diagnosis) v1alpha1.ModelRun {

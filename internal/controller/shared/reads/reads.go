@@ -75,7 +75,12 @@ func (r *Reader) run(
 		Subject:   investigation.Status.Subject,
 	}
 	request.Attributes = telemetry.About("investigation", investigation)
-	return r.Pipeline.Run(ctx, request)
+	began := time.Now()
+	found, err := r.Pipeline.Run(ctx, request)
+	if err == nil {
+		found.Took = time.Since(began)
+	}
+	return found, err
 }
 
 // Objects reads the objects in scope and their GitOps owners now, and no logs, metrics or repositories.
