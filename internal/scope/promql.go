@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/prometheus/prometheus/model/labels"
-	"github.com/prometheus/prometheus/promql/parser"
 
 	"inquest.dev/inquest/internal/platform/promql"
 )
@@ -39,11 +38,5 @@ func (s Scope) Confine(query string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	parser.Inspect(expression, func(node parser.Node, _ []parser.Node) error {
-		if selector, ok := node.(*parser.VectorSelector); ok {
-			selector.LabelMatchers = append(selector.LabelMatchers, matcher)
-		}
-		return nil
-	})
-	return expression.String(), nil
+	return promql.Narrow(expression, matcher), nil
 }

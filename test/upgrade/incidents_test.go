@@ -57,7 +57,7 @@ func ask(ctx context.Context) {
 		consulting: {Title: "Replicas", Question: "How many replicas has web?"},
 		onHold:     {Title: "For later", Policy: v1alpha1.PolicyManual},
 		cancelled:  {Title: "Never mind", Cancelled: true},
-		healthy:    {Title: v1alpha1.NeutralTitle(healthy, nil), Policy: v1alpha1.PolicyRules},
+		healthy:    {Title: "Web", Question: "Is web well?", Policy: v1alpha1.PolicyRules},
 	} {
 		Expect(cluster.Deploy(ctx, story.Workload(namespace, "web"))).To(Succeed())
 		Expect(cluster.Create(ctx, &v1alpha1.Investigation{

@@ -36,15 +36,22 @@ func WithLabels(query string, wanted map[string]string) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	var matchers []*labels.Matcher
+	for name, value := range wanted {
+		matchers = append(matchers, labels.MustNewMatcher(labels.MatchEqual, name, value))
+	}
+	return Narrow(expression, matchers...), nil
+}
+
+// Narrow adds matchers to every selector of an expression, and gives the query.
+func Narrow(expression parser.Expr, matchers ...*labels.Matcher) string {
 	parser.Inspect(expression, func(node parser.Node, _ []parser.Node) error {
 		if selector, ok := node.(*parser.VectorSelector); ok {
-			for name, value := range wanted {
-				selector.LabelMatchers = append(selector.LabelMatchers, labels.MustNewMatcher(labels.MatchEqual, name, value))
-			}
+			selector.LabelMatchers = append(selector.LabelMatchers, matchers...)
 		}
 		return nil
 	})
-	return expression.String(), nil
+	return expression.String()
 }
 
 // Lookback is the age of the oldest sample that a query reads through its ranges and offsets. It is zero for a query
