@@ -66,6 +66,8 @@ var _ = BeforeSuite(func(ctx SpecContext) {
 var _ = JustAfterEach(func(ctx SpecContext) {
 	if CurrentSpecReport().Failed() {
 		GinkgoWriter.Println(cluster.Describe(ctx), tickets.all())
+		GinkgoWriter.Println(cluster.Kubectl(ctx, "get", "investigations", "-A", "-o",
+			"custom-columns=NAMESPACE:.metadata.namespace,SUMMARY:.status.summary"))
 	}
 })
 

@@ -8,6 +8,10 @@ model:
   url: http://stand-ins.outside.svc:8099/v1
   existingSecret: keys
 podAnnotations: {example.com/team: platform}
+networkPolicy:
+  investigator:
+    # The Services below lead to the Node, and not to pods.
+    egress: [{to: [{ipBlock: {cidr: 10.244.0.1/32}}]}]
 config:
   logLevel: info
   prometheus: {url: "http://prometheus.monitoring.svc:9090"}
