@@ -61,7 +61,7 @@ var _ = Describe("The last release", Ordered, ContinueOnFailure, func() {
 		Expect(incident(ctx, escalated).Status.Phase).To(Equal(v1alpha1.PhaseEscalated))
 		Expect(incident(ctx, cancelled).Status.Phase).To(Equal(v1alpha1.PhaseFailed))
 		Expect(incident(ctx, healthy).Status.Outcome).To(Equal(v1alpha1.OutcomeHealthy))
-		Expect(incident(ctx, lab.OperatorNamespace).Spec.Overflow).NotTo(BeNil())
+		Eventually(tickets.eventsOf).WithArguments(lab.OperatorNamespace).Should(ContainElement(v1alpha1.EventOverflow))
 		Eventually(model.Requests).Should(ContainElement(HaveField("Turn", 1)))
 		must(cluster.AwaitPostmortem(ctx, incident(ctx, recovered)))
 		must(cluster.AwaitPostmortem(ctx, incident(ctx, undoWaiting)))
