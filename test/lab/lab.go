@@ -126,7 +126,10 @@ func (l *Lab) Expose(ctx context.Context, namespace, name string, port int32) er
 	}
 	return errors.Join(
 		l.CreateNamespace(ctx, namespace),
-		l.Apply(ctx, &corev1.Service{ObjectMeta: meta, Spec: corev1.ServiceSpec{Ports: []corev1.ServicePort{{Port: port}}}}),
+		l.Apply(
+			ctx,
+			&corev1.Service{ObjectMeta: meta, Spec: corev1.ServiceSpec{Ports: []corev1.ServicePort{{Port: port}}}},
+		),
 		l.Apply(ctx, &discoveryv1.EndpointSlice{
 			ObjectMeta: meta, AddressType: discoveryv1.AddressTypeIPv4,
 			Endpoints: []discoveryv1.Endpoint{{Addresses: []string{NodeAddress}}},

@@ -32,7 +32,10 @@ func operatorPods(ctx context.Context) ([]corev1.Pod, error) {
 func running(tag string) OmegaMatcher {
 	return And(HaveLen(3), HaveEach(And(
 		HaveField("Spec.Containers", ConsistOf(HaveField("Image", HaveSuffix(":"+tag)))),
-		HaveField("Status.ContainerStatuses", ConsistOf(And(HaveField("Ready", true), HaveField("RestartCount", BeZero())))),
+		HaveField(
+			"Status.ContainerStatuses",
+			ConsistOf(And(HaveField("Ready", true), HaveField("RestartCount", BeZero()))),
+		),
 		HaveField("Annotations", HaveKeyWithValue("example.com/team", "platform")),
 	)))
 }
