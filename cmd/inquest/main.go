@@ -4,9 +4,11 @@ package main
 import (
 	"os"
 
+	"inquest.dev/inquest/cmd/inquest/internal/startup"
 	"inquest.dev/inquest/internal/cli"
 )
 
 func main() {
+	startup.Done()
 	os.Exit(cli.Main())
 }
