@@ -3,6 +3,7 @@ package execute
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -22,6 +23,23 @@ func TemplateDigest(template *corev1.PodTemplateSpec) string { return approval.H
 
 // readRevisions lists the revisions that the workload owns, oldest first.
 func readRevisions(ctx context.Context, reader client.Reader, w Workload) ([]topology.Revision, error) {
+	// An API server may have to decode a whole namespace's revisions for a list that is not from its cache. One that
+	// is will do if it ends with the revision that the workload itself names.
+	if current := w.GetAnnotations()[topology.RevisionAnnotation]; current != "" {
+		revisions, err := listRevisions(ctx, reader, w, "0")
+		if err != nil || len(revisions) > 0 && fmt.Sprint(revisions[len(revisions)-1].Number) == current {
+			return revisions, err
+		}
+	}
+	return listRevisions(ctx, reader, w, "")
+}
+
+func listRevisions(
+	ctx context.Context,
+	reader client.Reader,
+	w Workload,
+	resourceVersion string,
+) ([]topology.Revision, error) {
 	selector, err := metav1.LabelSelectorAsSelector(w.Selector)
 	if err != nil {
 		return nil, err
@@ -30,7 +48,9 @@ func readRevisions(ctx context.Context, reader client.Reader, w Workload) ([]top
 	if _, ok := w.Object.(*appsv1.Deployment); ok {
 		list = &appsv1.ReplicaSetList{}
 	}
-	err = reader.List(ctx, list, &client.ListOptions{Namespace: w.GetNamespace(), LabelSelector: selector})
+	err = reader.List(ctx, list, &client.ListOptions{
+		Namespace: w.GetNamespace(), LabelSelector: selector, Raw: &metav1.ListOptions{ResourceVersion: resourceVersion},
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/selection"
 	"k8s.io/apimachinery/pkg/util/wait"
@@ -39,8 +40,14 @@ func (s *Store) loadHistories(ctx context.Context, groups []*group) error {
 
 func (s *Store) loadHistoriesIn(ctx context.Context, namespace string, groups []*group) error {
 	var hashes []string
+	// The API server's cache spares it decoding the namespace's every Investigation. If that is behind, a firing alert
+	// meets a conflict, and is stored at the next try. One that has resolved would be dropped as unknown.
+	from := &metav1.ListOptions{ResourceVersion: "0"}
 	for _, g := range groups {
 		hashes = append(hashes, g.hash())
+		if len(g.alerts) == 0 || slices.ContainsFunc(g.alerts, func(a v1alpha1.Alert) bool { return a.ResolvedAt != nil }) {
+			from.ResourceVersion = ""
+		}
 	}
 	wanted, err := labels.NewRequirement(v1alpha1.LabelTarget, selection.In, slices.Clone(hashes))
 	if err != nil {
@@ -50,7 +57,7 @@ func (s *Store) loadHistoriesIn(ctx context.Context, namespace string, groups []
 	if err := s.Client.List(
 		ctx,
 		&list,
-		client.InNamespace(namespace),
+		&client.ListOptions{Namespace: namespace, Raw: from},
 		client.MatchingLabelsSelector{Selector: labels.NewSelector().Add(*wanted)},
 	); err != nil {
 		return err

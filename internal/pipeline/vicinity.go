@@ -6,10 +6,15 @@ import (
 
 	"inquest.dev/inquest/api/v1alpha1"
 	"inquest.dev/inquest/internal/evidence"
+	"inquest.dev/inquest/internal/topology"
 )
 
-// crowded is how many workloads make a namespace too large to put through the rules once for each of them.
-const crowded = 50
+const (
+	// crowded is how many workloads make a namespace too large to put through the rules once for each of them.
+	crowded = 50
+	// fewPods are no more than would have their logs read anyway, with two revisions.
+	fewPods = 6
+)
 
 // diagnoseNearby tries a broken workload of a crowded namespace with only what is linked to it. It gives nil unless
 // that shows a fault in the workload's own container, which nothing else in the namespace could explain away.
@@ -54,7 +59,21 @@ func (p *Pipeline) readNearby(
 	if shared.covers(request.Request) {
 		return near, nil
 	}
-	return p.readMore(ctx, request.Request, near, evidence.Needs{Logs: []evidence.Ref{target}})
+	return p.readMore(ctx, request.Request, near, evidence.Needs{Logs: podsOrWorkload(&cut.Objects, target)})
+}
+
+// podsOrWorkload names a workload's pods if they are few. To find them by label, an API server may have to go through
+// every pod of the namespace.
+func podsOrWorkload(objects *evidence.Objects, workload evidence.Ref) (pods []evidence.Ref) {
+	for _, pod := range objects.Pods {
+		if evidence.Matches(workload, topology.RootOwnerOf(pod, objects.Get)) {
+			pods = append(pods, evidence.RefOf(pod))
+		}
+	}
+	if len(pods) == 0 || len(pods) > fewPods {
+		return []evidence.Ref{workload}
+	}
+	return pods
 }
 
 // liesWithin reports whether a diagnosis is sure of a fault in a container of the target, and no call is in doubt.
