@@ -22,8 +22,8 @@ const (
 	// roomShares is into how many parts the room under the cap is cut. A replica takes one before it counts again,
 	// since the others take from it too.
 	roomShares = 4
-	// mostInOneReply is a little over the usual cap, and fits in a gateway's memory.
-	mostInOneReply = 600
+	// countedPerRequest is a little over the usual cap, and fits in a gateway's memory.
+	countedPerRequest = 600
 )
 
 // count is what took room under the cap, and what this replica has opened since.
@@ -42,24 +42,16 @@ func (c count) serves(more, limit int, now time.Time) bool {
 }
 
 func (s *Store) countOpen(ctx context.Context) (count, error) {
-	firing := client.HasLabels{v1alpha1.LabelFiring}
-	// With Kubernetes 1.30 or an old etcd, any other list has the API server decode every stored Investigation.
-	// This one comes from its cache, in one reply, and has what this replica last wrote.
-	var from client.ListOption = &client.ListOptions{
-		Raw: &metav1.ListOptions{ResourceVersion: *cmp.Or(s.written.Swap(nil), new("0"))},
-	}
-	names := &metav1.PartialObjectMetadataList{}
-	names.SetGroupVersionKind(v1alpha1.GroupVersion.WithKind("InvestigationList"))
-	if err := s.Client.List(ctx, names, firing, from); err != nil {
-		return count{}, err
-	}
-	if len(names.Items) > mostInOneReply {
-		from = client.Limit(mostInOneReply / 2)
-	}
-	c := count{open: map[string]bool{}}
-	for page, more := "", len(names.Items) > 0; more; more = page != "" {
+	// Asked so, the API server answers from its cache, once that has what this replica last wrote. Otherwise it may
+	// decode every stored Investigation.
+	page := &client.ListOptions{Limit: countedPerRequest, Raw: &metav1.ListOptions{
+		ResourceVersion:      *cmp.Or(s.written.Swap(nil), new("1")),
+		ResourceVersionMatch: metav1.ResourceVersionMatchNotOlderThan,
+	}}
+	c, read := count{open: map[string]bool{}}, 0
+	for more := true; more; more = page.Continue != "" {
 		var list v1alpha1.InvestigationList
-		if err := s.Client.List(ctx, &list, firing, from, client.Continue(page)); err != nil {
+		if err := s.Client.List(ctx, &list, client.HasLabels{v1alpha1.LabelFiring}, page); err != nil {
 			return count{}, err
 		}
 		for i := range list.Items {
@@ -67,9 +59,9 @@ func (s *Store) countOpen(ctx context.Context) (count, error) {
 				c.open[keyOf(&list.Items[i])] = true
 			}
 		}
-		page = list.Continue
+		page.Continue, page.Raw, read = list.Continue, nil, read+len(list.Items)
 	}
-	if c.found = len(c.open); len(names.Items) >= costlyCount {
+	if c.found = len(c.open); read >= costlyCount {
 		c.goodUntil = s.Clock.Now().Add(countLifetime)
 	}
 	return c, nil

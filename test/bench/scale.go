@@ -11,6 +11,7 @@ import (
 
 	"inquest.dev/inquest/api/v1alpha1"
 	"inquest.dev/inquest/internal/controller/shared/replicas"
+	"inquest.dev/inquest/internal/report"
 	"inquest.dev/inquest/test/scripted"
 )
 
@@ -91,6 +92,8 @@ func (c *cluster) pastIncident(namespaces int) (past *v1alpha1.Investigation, er
 				Reason: v1alpha1.ReasonChecksPassed,
 			},
 		)
+		delete(past.Labels, v1alpha1.LabelFiring)
+		past.Status.Recorded = report.RecordVersion(past)
 	}
 	return past, errors.Join(
 		c.Client.Delete(c.ctx, past.DeepCopy()),

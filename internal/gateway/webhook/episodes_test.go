@@ -268,14 +268,14 @@ func TestTheExcessIsFolded(t *testing.T) {
 	f.Expect(f.in(f.shop)).To(HaveLen(3))
 }
 
-// countsOpen counts the lists of names, with which each count for the cap begins.
+// countsOpen counts the lists across the cluster, which only the cap calls for.
 type countsOpen struct {
 	client.Client
 	counts int
 }
 
 func (c *countsOpen) List(ctx context.Context, list client.ObjectList, options ...client.ListOption) error {
-	if _, names := list.(*metav1.PartialObjectMetadataList); names {
+	if (&client.ListOptions{}).ApplyOptions(options).Namespace == "" {
 		c.counts++
 	}
 	return c.Client.List(ctx, list, options...)

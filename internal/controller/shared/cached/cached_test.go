@@ -16,13 +16,16 @@ import (
 	"inquest.dev/inquest/api/v1alpha1"
 )
 
-// oldServer cannot stream a list, and ignores the limit of one that may come from its cache.
+// oldServer cannot stream a list, and ignores the limit of one at any version.
 func oldServer(stored int, largestPage *int) *toolscache.ListWatch {
 	return &toolscache.ListWatch{
 		ListWithContextFunc: func(_ context.Context, options metav1.ListOptions) (runtime.Object, error) {
 			list, end := &v1alpha1.InvestigationList{ListMeta: metav1.ListMeta{ResourceVersion: "7"}}, stored
+			if options.Continue != "" && options.ResourceVersion != "" {
+				return nil, errors.New("a list that goes on has its version in the token")
+			}
 			first, _ := strconv.Atoi(options.Continue)
-			if next := first + int(options.Limit); options.ResourceVersion == "" && next > first && next < stored {
+			if next := first + int(options.Limit); options.ResourceVersion != "0" && next > first && next < stored {
 				list.Continue, end = strconv.Itoa(next), next
 			}
 			for i := first; i < end; i++ {

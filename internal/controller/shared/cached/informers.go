@@ -65,8 +65,13 @@ func (i *Informers) Investigations(namespace string) (all []*v1alpha1.Investigat
 // cannot stream a list.
 func inPages(source toolscache.ListerWithContext) toolscache.ListWithContextFunc {
 	return func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
-		// With a resource version, the API server may ignore the limit.
-		options.ResourceVersion, options.Limit = "", objectsPerRequest
+		// Both versions let the API server answer from its cache, but with the first it ignores the limit.
+		if options.Limit = objectsPerRequest; options.ResourceVersion == "0" {
+			options.ResourceVersion = "1"
+		}
+		if options.ResourceVersion != "" {
+			options.ResourceVersionMatch = metav1.ResourceVersionMatchNotOlderThan
+		}
 		all := &internalversion.List{}
 		for {
 			page, err := source.ListWithContext(ctx, options)
@@ -86,6 +91,7 @@ func inPages(source toolscache.ListerWithContext) toolscache.ListWithContextFunc
 			if options.Continue == "" {
 				return all, nil
 			}
+			options.ResourceVersion, options.ResourceVersionMatch = "", ""
 		}
 	}
 }
