@@ -13,8 +13,9 @@ import (
 // Go lets the heap double between collections. That is cheap while it is small, but would double what a role needs
 // at its start, when the caches and the journal are filled, and with a great many incidents.
 const (
-	usualGrowth, leastGrowth = 100, 25
-	startUp                  = 20 * time.Second
+	usualGrowth, growthAtStart, leastGrowth = 100, 25, 10
+
+	startUp = 20 * time.Second
 	// mostGarbage is how far the heap may grow, in bytes, where that is more than the least growth.
 	mostGarbage = 48 << 20
 )
@@ -34,8 +35,9 @@ func paceCollector(ctx context.Context) {
 
 // heapGrowth is in percent of the bytes that are live.
 func heapGrowth(running time.Duration, live uint64) int {
+	growth := max(leastGrowth, int(usualGrowth*mostGarbage/max(live, mostGarbage)))
 	if running < startUp {
-		return leastGrowth
+		return min(growth, growthAtStart)
 	}
-	return max(leastGrowth, int(100*mostGarbage/max(live, mostGarbage)))
+	return growth
 }

@@ -19,6 +19,7 @@ func Slim(object any) (any, error) {
 	switch stored := stored.(type) {
 	case *v1alpha1.Investigation:
 		slimInvestigation(stored)
+		shareWords(stored)
 	case *v1alpha1.RemediationPlan:
 		slimPlan(stored)
 	}
