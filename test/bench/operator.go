@@ -168,9 +168,11 @@ func total(metrics, name, labels string) (sum float64) {
 	return sum
 }
 
-// writes counts, by the API server's own metrics, the writes to Inquest's kinds and to Events.
+// writes counts, by the API server's own metrics, those to incidents and to Events. The journal has its own pace.
 func (c *cluster) writes() (int, error) {
-	return c.requests(`group="(inquest\.dev|events\.k8s\.io)".*verb="(POST|PUT|PATCH|APPLY|DELETE)"`)
+	return c.requests(`group="(inquest\.dev|events\.k8s\.io)".*` +
+		`resource="(investigations|evidence|remediationplans|postmortems|incidentrecords|events)"` +
+		`.*verb="(POST|PUT|PATCH|APPLY|DELETE)"`)
 }
 
 // requests counts those that the API server has served, and whose labels match.

@@ -49,7 +49,7 @@ func restart(c *cluster, times int) error {
 	if err != nil {
 		return err
 	}
-	_, diagnosed, err := c.finishing(1, func() error { return o.alert(shopName(1), []string{workloadName(0)}, 1) })
+	_, diagnosed, err := c.finishing(1, func() error { return o.alert(shopName(1), []string{workloadName(1)}, 1) })
 	o.stop()
 	row(
 		fmt.Sprintf("Restart with %d stored Investigations", stored),
@@ -62,7 +62,7 @@ func restart(c *cluster, times int) error {
 }
 
 func (c *cluster) pastIncident(namespaces int) (past *v1alpha1.Investigation, err error) {
-	if err := c.shops(namespaces, 1, 1); err != nil {
+	if err := c.shops(namespaces, 2, 2); err != nil {
 		return nil, err
 	}
 	o, err := c.start("serve")

@@ -86,3 +86,13 @@ func TestAPlanKeepsWhatTellsItsState(t *testing.T) {
 	}
 	NewWithT(t).Expect(Slim(plan("Long words."))).To(Equal(plan("")))
 }
+
+func TestEpisodesShareTheirOtherLabels(t *testing.T) {
+	g := NewWithT(t)
+	for episode, target := range []string{"web", "web", "cart"} {
+		investigation := &v1alpha1.Investigation{ObjectMeta: metav1.ObjectMeta{
+			Labels: map[string]string{v1alpha1.LabelTarget: target, v1alpha1.LabelEpisode: strconv.Itoa(episode)},
+		}}
+		g.Expect(Slim(investigation)).To(HaveField("Labels", map[string]string{v1alpha1.LabelTarget: target}))
+	}
+}

@@ -1,7 +1,11 @@
 package cached
 
 import (
+	"maps"
 	"unique"
+
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/utils/lru"
 
 	"inquest.dev/inquest/api/v1alpha1"
 )
@@ -12,10 +16,7 @@ func shareWords(investigation *v1alpha1.Investigation) {
 	share(&investigation.APIVersion, &investigation.Kind, &investigation.Namespace, &spec.Title,
 		&s.Cause, &s.Cluster, &s.Holder, (*string)(&s.Phase), (*string)(&s.Outcome), (*string)(&s.FoundBy),
 		(*string)(&s.Policy), (*string)(&spec.Policy), (*string)(&spec.Severity), (*string)(&spec.Priority))
-	for key, value := range investigation.Labels {
-		share(&key, &value)
-		investigation.Labels[key] = value
-	}
+	investigation.Labels = shareLabels(investigation.Labels)
 	if spec.Target != nil {
 		share(&spec.Target.Kind, &spec.Target.Name)
 	}
@@ -42,4 +43,19 @@ func share(words ...*string) {
 	for _, word := range words {
 		*word = unique.Make(*word).Value()
 	}
+}
+
+// knownLabels has the sets of the targets that were seen last.
+var knownLabels = lru.New(4096)
+
+// shareLabels gives the episodes of a target one map, without their numbers.
+func shareLabels(own labels.Set) labels.Set {
+	own = maps.Clone(own)
+	delete(own, v1alpha1.LabelEpisode)
+	key := own.String()
+	if known, ok := knownLabels.Get(key); ok {
+		return known.(labels.Set)
+	}
+	knownLabels.Add(key, own)
+	return own
 }
