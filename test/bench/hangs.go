@@ -206,14 +206,16 @@ func (t *trial) openPullRequests() error {
 				Repository: "team/deploy", Title: "Revert", RevertCommit: fmt.Sprintf("%040d", number),
 			},
 		}}
-		// It is void at once, since there is no such Deployment. Its pull request is followed all the same.
-		_, err = t.until(plan, func() error { return t.Client.Create(t.ctx, plan) },
-			func() bool { return len(plan.Status.Conditions) > 0 })
+		err = t.Client.Create(t.ctx, plan)
+		patch := client.MergeFrom(plan.DeepCopy())
+		meta.SetStatusCondition(&plan.Status.Conditions, metav1.Condition{
+			Type: v1alpha1.ConditionApprovable, Status: metav1.ConditionFalse, Reason: v1alpha1.ReasonAlreadyApplied,
+		})
 		plan.Status.Steps = []v1alpha1.StepStatus{{ID: "revert", Receipt: &v1alpha1.Receipt{
 			Result: v1alpha1.StepApplied, Approvals: []v1alpha1.ApprovalRecord{}, StartedAt: metav1.Now(),
 			PullRequest: &v1alpha1.PullRequestStatus{Number: number, URL: t.service.URL, State: v1alpha1.PullRequestOpen},
 		}}}
-		err = errors.Join(err, t.Client.Status().Update(t.ctx, plan))
+		err = errors.Join(err, t.Client.Status().Patch(t.ctx, plan, patch))
 	}
 	return errors.Join(err, t.await(func() bool { return t.service.hung.Load() > 0 }))
 }
