@@ -54,7 +54,7 @@ With AGENT_MODEL set, a model goes on where the rules leave something open, and 
 			// may hold far more than a cluster is asked for.
 			growth := 400
 			if from.snapshot != "" {
-				growth = 30
+				growth = 50
 			}
 			defer debug.SetGCPercent(debug.SetGCPercent(growth))
 			defer startTracing(command, from.config)()
