@@ -48,7 +48,8 @@ func idle(c *cluster, times int) error {
 		after, unread := c.requests("")
 		return float64(after - before), float64(prometheus.calls.Load() - asked), errors.Join(err, unread)
 	}
-	time.Sleep(2 * status.MinRecheck)
+	// The first checks, and the journal's baselines, are no part of the wait.
+	time.Sleep(6 * status.MinRecheck)
 	requests, queries, err := cost(func() error { time.Sleep(window); return nil })
 	if err != nil {
 		return err

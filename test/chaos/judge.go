@@ -133,6 +133,7 @@ var ownResources = []string{
 	"events",
 	"leases",
 	"changelogs",
+	"incidentrecords",
 	"forge",
 }
 
