@@ -37,7 +37,8 @@ var shopNamespace = regexp.MustCompile(`/namespaces/shop-\d+/`)
 func sparing(server http.Handler) http.Handler {
 	var answers sync.Map
 	return http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
-		if request.Method != http.MethodGet || !slices.Contains(unusedKinds, path.Base(request.URL.Path)) {
+		isList := request.Method == http.MethodGet && !request.URL.Query().Has("watch")
+		if !isList || !slices.Contains(unusedKinds, path.Base(request.URL.Path)) {
 			server.ServeHTTP(w, request)
 			return
 		}
