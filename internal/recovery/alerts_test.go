@@ -141,3 +141,25 @@ func TestAFaultThatIsOverExcusesAnAlertOnlyWhileItsExpressionSeesIt(t *testing.T
 		g.Expect(relapse).To(Equal(c.relapse), "%v", c)
 	}
 }
+
+func TestAnAlertThatBeganSinceTheRecoveryAndHoldsIsARelapseAtOnce(t *testing.T) {
+	alert := ruletest.Alert("EndpointDown", "deployment=api")
+	alert.Evaluation = &evidence.Evaluation{Expression: "probe_success == 0", Now: new(0.0)}
+	graph := topology.Build(ruletest.Alerted(func(*ruletest.World) {}, alert))
+	recoveredAt := metav1.NewTime(graph.CapturedAt.Add(-time.Minute))
+	for began, certain := range map[time.Duration]bool{-time.Second: false, time.Second: true} {
+		o := Observation{
+			Graph:     graph,
+			Diagnosis: diagnose.Diagnose(graph, rules.All()),
+			Investigation: &v1alpha1.Investigation{
+				Spec: v1alpha1.InvestigationSpec{
+					Alerts: []v1alpha1.Alert{{StartedAt: new(metav1.NewTime(recoveredAt.Add(began)))}},
+				},
+				Status: v1alpha1.InvestigationStatus{Conditions: []metav1.Condition{
+					{Type: v1alpha1.ConditionRecovered, Status: metav1.ConditionTrue, LastTransitionTime: recoveredAt},
+				}},
+			},
+		}
+		NewWithT(t).Expect(o.Relapse()).To(And(HaveField("Seen", ContainSubstring("holds")), HaveField("Certain", certain)))
+	}
+}

@@ -89,6 +89,10 @@ func (o Observation) Relapse() Relapse {
 	if !o.evidenceRead(c).Passed {
 		return Relapse{}
 	}
+	// Prometheus has already waited for an alert that began since the recovery.
+	if holds := o.alertHolds(); holds != "" && lifecycle.FiredSinceEnd(o.Investigation) {
+		return Relapse{Seen: holds, Certain: true}
+	}
 	seen := firstProblem(o.watched(c), o.failingNow)
 	for _, next := range o.nextPod(c) {
 		if !next.Passed {

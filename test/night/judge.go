@@ -219,8 +219,10 @@ func (r record) recovered(i int, id name) (offence, string) {
 		return "", ""
 	}
 	fresh := !r.moments[i-1].claims[id].recovered
-	// A later incident of the same workload is no relapse, unless its alerts have joined this Investigation.
-	concerned := !r.moments[0].claims[id].recovered || len(c.firing) > 0
+	// A later incident of the same workload is no relapse, unless its alerts have joined this Investigation, and
+	// there has been time to read the cluster.
+	alerted := func(m moment) bool { return len(m.claims[id].firing) > 0 }
+	concerned := !r.moments[0].claims[id].recovered || r.held(i, certainFor, alerted)
 	for _, workload := range []name{c.subject, c.target} {
 		stands := func(m moment) bool { return m.claims[id].recovered && isUnwell(workload)(m) }
 		if fresh && r.held(i, certainFor, isUnwell(workload)) {

@@ -146,10 +146,15 @@ func TestTheJudge(t *testing.T) {
 		"Recovered while the target is unwell": {
 			broken(wrongSelector(catalog)).blames("ServiceSelectorMismatch", catalog).recovered(true), falseRecovered,
 		},
-		"Recovered through a relapse":        {cured().touch().fail(orders).wait(35), falseRecovered},
-		"Recovered withdrawn by a relapse":   {cured().touch().fail(orders).wait(10).recovered(false).wait(35), ""},
-		"Recovered before a later incident":  {cured().next(databaseDown).fail(orders).wait(35), ""},
-		"Recovered with a later one's alert": {cured().next(databaseDown).fail(orders).wait(35).alerted(), falseRecovered},
+		"Recovered through a relapse":       {cured().touch().fail(orders).wait(35), falseRecovered},
+		"Recovered withdrawn by a relapse":  {cured().touch().fail(orders).wait(10).recovered(false).wait(35), ""},
+		"Recovered before a later incident": {cured().next(databaseDown).fail(orders).wait(35), ""},
+		"Recovered with a later one's alert": {
+			cured().next(databaseDown).fail(orders).wait(35).alerted().wait(3), falseRecovered,
+		},
+		"Recovered withdrawn by that alert": {
+			cured().next(databaseDown).fail(orders).wait(35).alerted().recovered(false).wait(5), "",
+		},
 
 		"a plan that starts an outage": {
 			begin(release).stall(orders).wait(10).approve(v1alpha1.OperationRestart, orders).fail(orders).wait(12), harmfulPlan,
