@@ -37,6 +37,12 @@ var _ = BeforeSuite(func(ctx SpecContext) {
 	services.StartArgoCD(GinkgoT(), cluster.Kubeconfig)
 })
 
+var _ = JustAfterEach(func(ctx SpecContext) {
+	if CurrentSpecReport().Failed() {
+		GinkgoWriter.Println(cluster.Describe(ctx))
+	}
+})
+
 func must[T any](value T, err error) T {
 	GinkgoHelper()
 	Expect(err).NotTo(HaveOccurred())
