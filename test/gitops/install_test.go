@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -52,10 +53,15 @@ var _ = Describe("The shipped Application", Ordered, SpecPriority(1), func() {
 	expectRunning := func(ctx context.Context, commit, tag string) {
 		GinkgoHelper()
 		app.refresh(ctx)
-		Eventually(
-			ctx,
-			app.state,
-		).Should(Equal("Synced Healthy "+commit), func() string { return must(app.kubectl(ctx, "get", "-o", "jsonpath={.status}")) })
+		Eventually(ctx, func() (string, error) {
+			state, err := app.state(ctx)
+			// Argo CD can miss the last change of a resource's health, and keep the old one until it is asked.
+			if strings.HasPrefix(state, "Synced") && !strings.HasPrefix(state, "Synced Healthy") {
+				must(app.kubectl(ctx, "annotate", "--overwrite", "argocd.argoproj.io/refresh=normal"))
+			}
+			return state, err
+		}).WithPolling(3*time.Second).Should(Equal("Synced Healthy "+commit),
+			func() string { return must(app.kubectl(ctx, "get", "-o", "jsonpath={.status}")) })
 		Eventually(ctx, func() ([]corev1.Pod, error) {
 			var pods corev1.PodList
 			err := cluster.List(ctx, &pods, client.InNamespace(lab.OperatorNamespace))
