@@ -14,7 +14,10 @@ import (
 )
 
 func numbered(revision int) metav1.ObjectMeta {
-	return metav1.ObjectMeta{UID: "web", Annotations: map[string]string{topology.RevisionAnnotation: fmt.Sprint(revision)}}
+	return metav1.ObjectMeta{
+		UID:         "web",
+		Annotations: map[string]string{topology.RevisionAnnotation: fmt.Sprint(revision)},
+	}
 }
 
 // lagging has three revisions, and only some of them in its cache.
