@@ -13,11 +13,11 @@ import (
 // Go lets the heap double between collections. That is cheap while it is small, but would double what a role needs
 // at its start, when the caches and the journal are filled, and with a great many incidents.
 const (
-	usualGrowth, growthAtStart, leastGrowth = 100, 25, 10
+	usualGrowth, growthAtStart, leastGrowth = 100, 25, 5
 
 	startUp = 20 * time.Second
 	// mostGarbage is how far the heap may grow, in bytes, where that is more than the least growth.
-	mostGarbage = 48 << 20
+	mostGarbage = 32 << 20
 )
 
 // paceCollector keeps a role's peak of memory near what it has in use, unless GOGC says otherwise.
