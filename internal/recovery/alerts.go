@@ -1,7 +1,9 @@
 package recovery
 
 import (
+	"cmp"
 	"slices"
+	"time"
 
 	"inquest.dev/inquest/api/v1alpha1"
 	"inquest.dev/inquest/internal/alertcheck"
@@ -67,18 +69,22 @@ func (o Observation) alertsEnded() v1alpha1.RecoveryCheck {
 	return check(CheckAlertsEnded, true, "Each alert has resolved, or its condition has ended.")
 }
 
-// alertHolds tells of a firing alert whose condition is true, or gives "". One that is checked against the objects
+// alertHolds tells of a firing alert whose condition is true, if there is one. One that is checked against the objects
 // is left to the other signs of a relapse, which allow for a pod that is only starting.
-func (o Observation) alertHolds() string {
+func (o Observation) alertHolds(recoveredAt time.Time) (sign Relapse) {
 	if o.Diagnosis.FaultOver() {
-		return "" // An alert on a rate holds for minutes after its fault.
+		return sign // An alert on a rate holds for minutes after its fault.
 	}
 	for i, alert := range o.Graph.Alerts {
 		if found := o.Diagnosis.Alerts[i]; found.Condition == alertcheck.Holds && alertcheck.NeedsPrometheus(alert) {
-			return found.String()
+			// Prometheus has already waited for an alert that began since the recovery.
+			if !alert.StartedAt.Before(recoveredAt) {
+				return Relapse{Seen: found.String(), Certain: true}
+			}
+			sign.Seen = cmp.Or(sign.Seen, found.String())
 		}
 	}
-	return ""
+	return sign
 }
 
 // explained reports whether the stored diagnosis is the rules', and accounts for an alert. One that joined later

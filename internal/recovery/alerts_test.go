@@ -69,6 +69,7 @@ func TestAnAlertThatHoldsAgainIsASignOfARelapse(t *testing.T) {
 		alert.Evaluation = &evaluation
 		graph := topology.Build(ruletest.Alerted(func(*ruletest.World) {}, alert))
 		status := v1alpha1.InvestigationStatus{Cause: "BadRollout", Subject: &graph.Workloads[2].Ref}
+		status.Conditions = recovered(ruletest.Ago(time.Minute))
 		return Observation{
 			Investigation: &v1alpha1.Investigation{
 				Status: status,
@@ -137,29 +138,42 @@ func TestAFaultThatIsOverExcusesAnAlertOnlyWhileItsExpressionSeesIt(t *testing.T
 		o := Observation{Graph: graph, Diagnosis: diagnose.Diagnose(graph, rules.All())}
 		g := NewWithT(t)
 		g.Expect(o.Diagnosis.FaultOver()).To(Equal(c.told), "%v: %s", c, o.Diagnosis.Summary)
-		relapse := o.alertHolds() != ""
+		relapse := o.alertHolds(graph.CapturedAt).Seen != ""
 		g.Expect(relapse).To(Equal(c.relapse), "%v", c)
 	}
 }
 
 func TestAnAlertThatBeganSinceTheRecoveryAndHoldsIsARelapseAtOnce(t *testing.T) {
-	alert := ruletest.Alert("EndpointDown", "deployment=api")
-	alert.Evaluation = &evidence.Evaluation{Expression: "probe_success == 0", Now: new(0.0)}
-	graph := topology.Build(ruletest.Alerted(func(*ruletest.World) {}, alert))
-	recoveredAt := metav1.NewTime(graph.CapturedAt.Add(-time.Minute))
-	for began, certain := range map[time.Duration]bool{-time.Second: false, time.Second: true} {
-		o := Observation{
-			Graph:     graph,
-			Diagnosis: diagnose.Diagnose(graph, rules.All()),
-			Investigation: &v1alpha1.Investigation{
-				Spec: v1alpha1.InvestigationSpec{
-					Alerts: []v1alpha1.Alert{{StartedAt: new(metav1.NewTime(recoveredAt.Add(began)))}},
-				},
-				Status: v1alpha1.InvestigationStatus{Conditions: []metav1.Condition{
-					{Type: v1alpha1.ConditionRecovered, Status: metav1.ConditionTrue, LastTransitionTime: recoveredAt},
-				}},
-			},
-		}
-		NewWithT(t).Expect(o.Relapse()).To(And(HaveField("Seen", ContainSubstring("holds")), HaveField("Certain", certain)))
+	recoveredAt := ruletest.Ago(time.Minute)
+	alert := func(name string, began time.Duration, value *float64) *evidence.Alert {
+		a := ruletest.Alert(name, "deployment=api")
+		a.StartedAt = recoveredAt.Add(began)
+		a.Evaluation = &evidence.Evaluation{Expression: "probe_success == 0", Now: value}
+		return a
 	}
+	older := alert("Older", -time.Second, new(0.0))
+	for _, c := range []struct {
+		alerts  []*evidence.Alert
+		seen    string
+		certain bool
+	}{
+		{[]*evidence.Alert{older}, "Older", false},
+		{[]*evidence.Alert{older, alert("Newer", time.Second, new(0.0))}, "Newer", true},
+		{[]*evidence.Alert{older, alert("NewerAndOver", time.Second, nil)}, "Older", false},
+	} {
+		graph := topology.Build(ruletest.Alerted(func(*ruletest.World) {}, c.alerts...))
+		o := Observation{
+			Graph:         graph,
+			Diagnosis:     diagnose.Diagnose(graph, rules.All()),
+			Investigation: &v1alpha1.Investigation{Status: v1alpha1.InvestigationStatus{Conditions: recovered(recoveredAt)}},
+		}
+		NewWithT(
+			t,
+		).Expect(o.Relapse()).
+			To(And(HaveField("Seen", ContainSubstring(c.seen)), HaveField("Certain", c.certain)))
+	}
+}
+
+func recovered(at metav1.Time) []metav1.Condition {
+	return []metav1.Condition{{Type: v1alpha1.ConditionRecovered, Status: metav1.ConditionTrue, LastTransitionTime: at}}
 }

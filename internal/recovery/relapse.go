@@ -89,9 +89,9 @@ func (o Observation) Relapse() Relapse {
 	if !o.evidenceRead(c).Passed {
 		return Relapse{}
 	}
-	// Prometheus has already waited for an alert that began since the recovery.
-	if holds := o.alertHolds(); holds != "" && lifecycle.FiredSinceEnd(o.Investigation) {
-		return Relapse{Seen: holds, Certain: true}
+	alerted := o.alertHolds(o.recoveredAt().Time)
+	if alerted.Certain {
+		return alerted
 	}
 	seen := firstProblem(o.watched(c), o.failingNow)
 	for _, next := range o.nextPod(c) {
@@ -103,7 +103,11 @@ func (o Observation) Relapse() Relapse {
 		problem, _ := o.subjectProblem()
 		seen = cmp.Or(seen, problem)
 	}
-	return Relapse{Seen: cmp.Or(seen, o.failingURL(), o.alertHolds())}
+	return Relapse{Seen: cmp.Or(seen, o.failingURL(), alerted.Seen)}
+}
+
+func (o Observation) recoveredAt() metav1.Time {
+	return lifecycle.Condition(o.Investigation.Status.Conditions, v1alpha1.ConditionRecovered).LastTransitionTime
 }
 
 // watched leaves out the victims of a workload, and the rest of a namespace: a fault in them is another incident.
@@ -132,7 +136,7 @@ func (o Observation) isRelapse(h diagnose.Hypothesis, c concerned) bool {
 
 // failingNow says what is wrong with a workload that is not merely starting pods, or gives "".
 func (o Observation) failingNow(w *topology.Workload) string {
-	recoveredAt := lifecycle.Condition(o.Investigation.Status.Conditions, v1alpha1.ConditionRecovered).LastTransitionTime
+	recoveredAt := o.recoveredAt()
 	switch broken := lists.Find(w.CurrentPods, (*topology.Pod).Broken); {
 	case w.Deleting():
 	case w.IsBatch() && w.FailedJob() != nil && !topology.JobEnd(w.FailedJob()).LastTransitionTime.Before(&recoveredAt):
