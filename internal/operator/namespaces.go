@@ -50,6 +50,7 @@ func (s someNamespaces) List(ctx context.Context, list client.ObjectList, option
 			part,
 			&client.ListOptions{
 				Namespace: namespace, LabelSelector: asked.LabelSelector, FieldSelector: asked.FieldSelector,
+				Raw: asked.Raw.DeepCopy(),
 			},
 		)
 		if err != nil {
