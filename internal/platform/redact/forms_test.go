@@ -35,6 +35,7 @@ var forms = []string{
 	`["secret"]=> string(12) "¤"`,
 	`config['api_key'] = '¤'`,
 	`Config { password: Some("¤"), port: 80 }`,
+	"Login(User(app),Password(¤),AccessToken(¤))",
 	"Map(user -> app, password -> ¤)",
 	`[{<<"password">>,<<"¤">>}]`,
 	`{:user "app" :password "¤"}`,
@@ -174,6 +175,8 @@ func TestAnErrorKeepsItsWordsAndItsNames(t *testing.T) {
 		`member user:bob42x9@example.com, image web:9f3c2ab41de0@sha256:0a`,
 		`in hf_hub_download_to_the_local_cache_folder`,
 		`NOAUTH Authentication required; AUTH failed for user app`,
+		"main.NewToken(0xc0001a2b40)\nauth.(*Client).RefreshToken(0xc0001a2b40)\n\tat a.Auth.getToken(OAuth2Client.java:12)",
+		`unexpected Token(Identifier), no Secret(db-credentials-7f9k2m4h8t)`,
 		`usage: login <user> <password> <host>`,
 		"\x1b[31mfailed to read token:\x1b[0m \x1b[1mpermission denied\x1b[0m",
 	} {
@@ -237,7 +240,7 @@ func FuzzOnlyMarkersAreAdded(f *testing.F) {
 func BenchmarkRepeats(b *testing.B) {
 	for _, unit := range []string{
 		"/token:", "password=a&", "eyJ-", "a://b:1/", "sk-a-", "user a ", "tokens:[a,", `Cookie: a",`, "%2525", "<token>",
-		"password: is not ", " -p", "secrets:\n- ", "-----BEGIN PRIVATE KEY-----", "value=", "a:b@",
+		"password: is not ", " -p", "secrets:\n- ", "-----BEGIN PRIVATE KEY-----", "value=", "a:b@", "Token(",
 	} {
 		for name, size := range map[string]int{"small": 32 << 10, "large": 320 << 10} {
 			text := strings.Repeat(unit, size/len(unit))

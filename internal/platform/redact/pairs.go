@@ -212,10 +212,11 @@ func (s *scanner) call(open int) {
 	if end := spanBack(s.text, open, 1, isBlank); strings.EqualFold(s.text[max(0, end-len("values")):end], "values") {
 		s.row(end-len("values"), open)
 	}
+	name := s.of(s.nameEndingAt(open))
 	if !isQuoting(s.byteAt(open + 1)) {
+		s.typed(name, open+1)
 		return
 	}
-	name := s.of(s.nameEndingAt(open))
 	kind := s.roleOf(name)
 	if kind < roleToken {
 		return
@@ -224,6 +225,18 @@ func (s *scanner) call(open int) {
 	sets := kind == rolePassword && (name == "PASSWORD" || hasAny(name, "set", "with"))
 	if sets && !namesField(content) || looksRandom(content) {
 		s.takeIfSecret(open+1, kind)
+	}
+}
+
+// typed handles Token(value), as Scala and Python print an object. A frame of a stack trace has a dot in its name.
+func (s *scanner) typed(name string, from int) {
+	if name == "" || !isUpper(name[0]) || strings.Contains(name, ".") || s.roleOf(name) < roleToken {
+		return
+	}
+	rest := s.ahead(from)
+	content := rest[:span(rest, 0, func(c byte) bool { return isBare(c) && !isOneOf(c, "()[,") })]
+	if s.byteAt(from+len(content)) == ')' && looksRandom(content) && !isGeneratedName(content) {
+		s.add(from, from+len(content))
 	}
 }
 
