@@ -152,9 +152,10 @@ func (l *Lab) OperatorLogs(ctx context.Context) (string, error) {
 // Describe says what is in the lab and what Inquest has logged, to explain a failure.
 func (l *Lab) Describe(ctx context.Context) string {
 	objects, objectsErr := l.Kubectl(ctx, "get", "pods,inquest", "-A", "-o", "wide")
+	warnings, warningsErr := l.Kubectl(ctx, "events", "-A", "--types", "Warning")
 	logs, logsErr := l.OperatorLogs(ctx)
-	if err := errors.Join(objectsErr, logsErr); err != nil {
-		return fmt.Sprint(objects, logs, err)
+	if err := errors.Join(objectsErr, warningsErr, logsErr); err != nil {
+		return fmt.Sprint(objects, warnings, logs, err)
 	}
-	return objects + logs
+	return objects + warnings + logs
 }
