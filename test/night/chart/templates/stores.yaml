@@ -13,7 +13,8 @@ data:
       echo 'host all all all md5' >>"$PGDATA/pg_hba.conf"
       postgres --single -c password_encryption=md5 postgres </etc/postgres/schema.sql >/dev/null
     fi
-    exec postgres -c listen_addresses=* -c unix_socket_directories=/tmp -c max_connections=30 \
+    # A checkpoint on a full disk crashes the server, and its recovery empties the table and so ends the fault.
+    exec postgres -c checkpoint_timeout=1d -c listen_addresses=* -c unix_socket_directories=/tmp -c max_connections=30 \
       -c shared_buffers=16MB -c jit=off -c password_encryption=md5
   schema.sql: |
     {{- range list "shop" "billing" "data" }}
