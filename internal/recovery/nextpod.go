@@ -33,11 +33,14 @@ func (o Observation) nextPod(c concerned) []v1alpha1.RecoveryCheck {
 }
 
 func (o Observation) nextPodProblem(w *topology.Workload) string {
-	why := cmp.Or(o.missingReference(w), o.overQuota(w), o.failedSinceLastStart(w), o.untriedConfig(w))
-	if why == "" {
-		return ""
+	if why := cmp.Or(o.missingReference(w), o.overQuota(w), o.failedSinceLastStart(w), o.faultyConfig(w)); why != "" {
+		return fmt.Sprintf("A new pod of %s would fail: %s.", w.Ref, why)
 	}
-	return fmt.Sprintf("A new pod of %s would fail: %s.", w.Ref, why)
+	if edit := lists.Find(o.untriedEdits(w), o.cameWithTheFault); edit != nil {
+		return fmt.Sprintf("A new pod of %s may fail: %s, which came with the change at fault. Start a pod to try it.",
+			w.Ref, olderThan(edit))
+	}
+	return ""
 }
 
 // missingReference names something that the template needs, and that surely does not exist.
@@ -189,51 +192,4 @@ func failurePhrases(w *topology.Workload) []need {
 		}
 	}
 	return needs
-}
-
-// untriedConfig names a ConfigMap that was edited after the ready pods had started, where something speaks
-// against the edit. Without that it is left alone: many programs reload their settings, and never restart.
-func (o Observation) untriedConfig(w *topology.Workload) string {
-	started := lastStart(w)
-	for _, use := range topology.ConfigMapsOf(&w.Template.Spec) {
-		edit := o.Graph.LastChange(topology.Ref("ConfigMap", w.Ref.Namespace, use.Name), evidence.ChangeConfig)
-		if edit == nil || started.IsZero() || !edit.At.After(started) {
-			continue
-		}
-		if why := cmp.Or(o.broughtTheFault(w, edit), o.leadsNowhere(w, edit)); why != "" {
-			return "the ready pods are older than the edit of ConfigMap " + use.Name + ", " + why
-		}
-	}
-	return ""
-}
-
-// broughtTheFault holds against an edit that the pods which failed had, unless another change was blamed for that.
-func (o Observation) broughtTheFault(w *topology.Workload, edit *evidence.Change) string {
-	s := &o.Investigation.Status
-	switch blamed := lists.First(s.Hypotheses).Change; {
-	case blamed != nil && blamed.At != nil && blamed.At.Unix() == edit.At.Unix():
-		return "with which the fault began"
-	case blamed != nil && s.Cause != "", s.FinishedAt == nil, edit.At.After(s.FinishedAt.Time):
-	case slices.ContainsFunc(o.podEventsAfter(w, edit.At, "BackOff"), isCrashLoop):
-		return "and those that started after it crashed"
-	}
-	return ""
-}
-
-func isCrashLoop(e *corev1.Event) bool {
-	return strings.Contains(e.Message, "restarting failed container")
-}
-
-// leadsNowhere holds against an edit that left an address with a port which its Service does not have.
-func (o Observation) leadsNowhere(w *topology.Workload, edit *evidence.Change) string {
-	for _, call := range w.Calls {
-		origin, ok := call.Origin.(*corev1.ConfigMap)
-		if !ok || origin.Name != edit.Subject.Name {
-			continue
-		}
-		if svc := o.Graph.ServiceCalled(call); svc != nil && !svc.Offers(call.Port) {
-			return fmt.Sprintf("in which %s names a port that Service %s does not have", call.Setting, svc.Name)
-		}
-	}
-	return ""
 }

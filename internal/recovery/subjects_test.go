@@ -251,7 +251,32 @@ func settings(key string, edited time.Duration) change {
 }
 
 func blames(changed time.Duration) change {
-	return func(w *world) { w.Investigation.Status.Hypotheses[0].Change = &v1alpha1.Change{At: at(changed)} }
+	return blamesChange("ConfigMap settings was edited by kubectl", "kubectl", changed)
+}
+
+func blamesRollout(by string, changed time.Duration) change {
+	return blamesChange("StatefulSet/web was rolled out from revision 1 to 2", by, changed)
+}
+
+func blamesChange(summary, by string, changed time.Duration) change {
+	return func(w *world) {
+		w.Investigation.Status.Hypotheses[0].Change = &v1alpha1.Change{Summary: summary, By: by, At: at(changed)}
+	}
+}
+
+// urlWas journals the values that the settings had, oldest first, a minute apart until the last edit.
+func urlWas(edited time.Duration, values ...string) change {
+	return func(w *world) {
+		journal := &evidence.NamespaceJournal{Namespace: "shop"}
+		for i := len(values) - 1; i > 0; i-- {
+			journal.Entries = append(journal.Entries, &evidence.JournalEntry{
+				Object: topology.Ref("ConfigMap", "shop", "settings"), Action: evidence.Edited, By: "kubectl",
+				At:     at(edited - time.Duration(len(journal.Entries))*time.Minute).Time,
+				Fields: []v1alpha1.FieldChange{{Path: "data.url", Before: values[i-1], After: values[i]}},
+			})
+		}
+		w.capture.Journal = append(w.capture.Journal, journal)
+	}
 }
 
 func event(kind, name, reason, message string, when time.Duration) change {
@@ -309,9 +334,21 @@ func TestAPodThatStartedNowMustBeWellToo(t *testing.T) {
 		"the quota is just full":          {recovers, []change{podQuota("2", "2")}},
 		"the blamed edit is still there":  {fails + "fault began", []change{readsSettings, settings("url", recently), blames(recently)}},
 		"pods crashed on an edit":         {fails + "crashed", []change{readsSettings, settings("url", recently), crashed}},
-		"they crashed for a later change": {recovers, []change{readsSettings, settings("url", recently), crashed, blames(recently + time.Second)}},
-		"the blamed edit was corrected":   {recovers, []change{readsSettings, settings("url", 0), blames(recently)}},
-		"nothing speaks against an edit":  {recovers, []change{readsSettings, settings("url", recently)}},
+		"they crashed for a later change": {recovers, []change{readsSettings, settings("url", recently), crashed, blamesRollout("helm", recently+time.Second)}},
+		"an edit came with the blamed rollout": {fails + "may fail.*came with", []change{
+			readsSettings, settings("url", recently), urlWas(recently, "a", "x"), blamesRollout("kubectl", recently),
+		}},
+		"it came a moment before": {fails + "may fail.*came with", []change{
+			readsSettings, settings("url", recently), blamesRollout("kubectl", recently+2*time.Second),
+		}},
+		"it came with a blamed edit of another ConfigMap": {fails + "may fail.*came with", []change{
+			readsSettings, settings("url", recently), blamesChange("ConfigMap settings-2 was edited", "kubectl", recently),
+		}},
+		"it only went back to earlier values": {recovers, []change{
+			readsSettings, settings("url", recently), urlWas(recently, "x", "a", "x"), blamesRollout("kubectl", recently),
+		}},
+		"the blamed edit was corrected":  {recovers, []change{readsSettings, settings("url", 0), blames(recently)}},
+		"nothing speaks against an edit": {recovers, []change{readsSettings, settings("url", recently)}},
 	} {
 		t.Run(name, func(t *testing.T) { expectVerdict(t, c.want, c.changes) })
 	}

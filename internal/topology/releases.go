@@ -2,6 +2,7 @@ package topology
 
 import (
 	"slices"
+	"time"
 
 	"inquest.dev/inquest/api/v1alpha1"
 	"inquest.dev/inquest/internal/evidence"
@@ -39,18 +40,23 @@ func (g *Graph) UpgradedSince(change *evidence.Change) bool {
 
 // EditsAlong lists the edits of a workload's ConfigMaps that the same manager made together with a rollout.
 func (g *Graph) EditsAlong(rollout *evidence.Change) []*evidence.Change {
-	// One upgrade writes its objects within moments.
-	const together = 5 * clockSkew
 	w := g.Workload(rollout.Subject)
-	if w == nil || rollout.By == "" {
+	if w == nil {
 		return nil
 	}
 	var edits []*evidence.Change
 	for _, change := range g.Changes {
-		along := change.By == rollout.By && change.At.Sub(rollout.At).Abs() <= together
+		along := CameAlong(change, rollout.By, rollout.At)
 		if along && change.Type == evidence.ChangeConfig && slices.Contains(g.ReadersOf(change), w) {
 			edits = append(edits, change)
 		}
 	}
 	return edits
+}
+
+// CameAlong reports whether a change is part of what a manager did at a time.
+func CameAlong(change *evidence.Change, by string, at time.Time) bool {
+	// One upgrade writes its objects within moments.
+	const together = 5 * clockSkew
+	return by != "" && change.By == by && change.At.Sub(at).Abs() <= together
 }

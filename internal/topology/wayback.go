@@ -50,6 +50,13 @@ func (g *Graph) WayBack(edit *evidence.Change) (values evidence.Parts, obstacle 
 	}
 }
 
+// WentBack reports whether an edit is known to be a return to earlier values.
+func (g *Graph) WentBack(edit *evidence.Change) bool {
+	history := g.journaled(edit.Subject)
+	i := slices.Index(history, edit.Entry)
+	return i >= 0 && wentBack(history[i:])
+}
+
 // wentBack reports whether the first of an object's edits took back what had only just been done.
 func wentBack(history []*evidence.JournalEntry) bool {
 	edit := history[0]
