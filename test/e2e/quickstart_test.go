@@ -61,6 +61,8 @@ var _ = Describe("The quick start", func() {
 		DeferCleanup(func(ctx SpecContext) {
 			must(cluster.Run(ctx, []byte(alertmanagerConfigCRD), "kubectl", "delete", "-f", "-"))
 			must(cluster.Helm(ctx, "uninstall", "inquest", "--ignore-not-found", "--wait"))
+			// The page's namespace lacks the labels that the other tests need.
+			must(cluster.Kubectl(ctx, "delete", "namespace", lab.OperatorNamespace, "--ignore-not-found"))
 			Expect(cluster.Install(ctx, story.Namespace)).To(Succeed())
 		})
 
