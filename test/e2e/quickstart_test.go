@@ -58,7 +58,10 @@ var _ = Describe("The quick start", func() {
 		must(cluster.Helm(ctx, "uninstall", "inquest"))
 		must(cluster.Kubectl(ctx, "delete", "namespace", lab.OperatorNamespace))
 		must(cluster.Run(ctx, []byte(alertmanagerConfigCRD), "kubectl", "apply", "-f", "-"))
+		// The page builds its image where the lab's is, which later suites load.
+		Expect(os.Rename("bin/inquest.tar", "bin/inquest-lab.tar")).To(Succeed())
 		DeferCleanup(func(ctx SpecContext) {
+			Expect(os.Rename("bin/inquest-lab.tar", "bin/inquest.tar")).To(Succeed())
 			must(cluster.Run(ctx, []byte(alertmanagerConfigCRD), "kubectl", "delete", "-f", "-"))
 			must(cluster.Helm(ctx, "uninstall", "inquest", "--ignore-not-found", "--wait"))
 			// The page's namespace lacks the labels that the other tests need.
