@@ -224,7 +224,7 @@ var _ = Describe("A rollout that crash-loops", Ordered, func() {
 				Status:   http.StatusOK,
 			}
 			Expect(
-				cluster.Writes(namespace),
+				cluster.WritesButConflicts(namespace),
 			).To(ConsistOf(patch, patch), "the change, and handing its fields back to kubectl")
 			Expect(investigations(ctx, namespace)).To(HaveLen(1))
 		},

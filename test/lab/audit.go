@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -48,4 +50,10 @@ func (l *Lab) Writes(namespace string) ([]Write, error) {
 		}
 	}
 	return writes, nil
+}
+
+// WritesButConflicts leaves out the tries that lost a race, as with a controller that writes a workload's status.
+func (l *Lab) WritesButConflicts(namespace string) ([]Write, error) {
+	writes, err := l.Writes(namespace)
+	return slices.DeleteFunc(writes, func(w Write) bool { return w.Status == http.StatusConflict }), err
 }

@@ -87,7 +87,9 @@ var _ = Describe("The last release", Ordered, ContinueOnFailure, func() {
 		must(cluster.AwaitCondition(ctx, investigation, v1alpha1.ConditionRecovered))
 		Expect(cluster.AwaitPostmortem(ctx, investigation)).To(HaveField("Spec.RootCause.Cause", "BadRollout"))
 		Eventually(tickets.eventsOf).WithArguments(recovering).Should(ContainElement(v1alpha1.EventRecovered))
-		Expect(cluster.Writes(recovering)).To(HaveLen(1), "the release made the change, and nothing made it again")
+		Expect(
+			cluster.WritesButConflicts(recovering),
+		).To(HaveLen(1), "the release made the change, and nothing made it again")
 	})
 
 	It("says nothing of the incidents in which nothing happened", func() {
