@@ -73,11 +73,10 @@ var (
 			alertComes(statements, "ErrorBudgetBurn")),
 		tell("two-teams-at-once", breaks(missingImage(catalog), fullVolume(invoices))),
 		tell("two-in-one-namespace", breaks(missingImage(orders), badRelease(catalog, crashesAgain))),
-		tell("two-bad-revisions", breaks(badRelease(orders, crashes)), strikes(badRelease(orders, crashesAgain)),
-			planIsReplaced(orders)),
+		tell("two-bad-revisions", breaks(badRelease(orders, crashes)),
+			planIsReplaced(orders, strikes(badRelease(orders, crashesAgain)))),
 		tell("restart-of-broken-rollout", breaks(badRelease(invoices, crashesAgain)),
-			// A plan's age is in whole seconds, and the old one must not pass for the new.
-			timePasses(2*time.Second), restart(invoices), planIsReplaced(invoices)),
+			planIsReplaced(invoices, restart(invoices))),
 		tell("fixed-by-hand", breaks(missingImage(invoices)), rollBack(invoices), allIsWell),
 		tell("deleted-workload", breaks(fault{
 			in: mailer, causes: []string{"BadRollout"}, rolledOut: true,

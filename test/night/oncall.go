@@ -8,6 +8,7 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"inquest.dev/inquest/api/v1alpha1"
@@ -207,27 +208,39 @@ func (n *night) approve(ctx context.Context, id name) (bool, error) {
 	return true, nil
 }
 
-// planIsReplaced expects a new plan for a workload whose template has changed under the old one.
-func planIsReplaced(workload name) step {
+// planIsReplaced changes a workload's template under its plan, and expects a new plan.
+// They are told apart by UID, since both may be made within one second.
+func planIsReplaced(workload name, changeTemplate step) step {
 	return func(ctx context.Context, n *night) error {
-		changed, stale := time.Now().Truncate(time.Second), name("")
-		replaced := n.await(ctx, replanWithin, func(m moment) bool {
-			for id, c := range m.claims {
-				if c.target != workload || c.closed {
-					continue
-				}
-				stale = id
-				if plan := n.planOf(ctx, id); plan != nil && !plan.CreationTimestamp.Time.Before(changed) {
-					return true
-				}
-			}
-			return false
-		})
-		if !replaced {
-			n.fail(ctx, failure{lostFix, stale, "there is no fresh plan, back to the revision that worked"})
+		stale := n.awaitPlan(ctx, workload, "", "there is no plan, back to the revision that worked")
+		if err := changeTemplate(ctx, n); err != nil {
+			return err
 		}
-		return nil
+		n.awaitPlan(ctx, workload, stale, "there is no fresh plan, back to the revision that worked")
+		return ctx.Err()
 	}
+}
+
+// awaitPlan waits until a workload has a plan other than the stale one, and fails with the complaint if none comes.
+func (n *night) awaitPlan(ctx context.Context, workload name, stale types.UID, complaint string) (found types.UID) {
+	investigation := workload
+	planned := n.await(ctx, replanWithin, func(m moment) bool {
+		for id, c := range m.claims {
+			if c.target != workload || c.closed {
+				continue
+			}
+			investigation = id
+			if plan := n.planOf(ctx, id); plan != nil && plan.UID != stale {
+				found = plan.UID
+				return true
+			}
+		}
+		return false
+	})
+	if !planned {
+		n.fail(ctx, failure{lostFix, investigation, complaint})
+	}
+	return found
 }
 
 // undoes asks for the undo of the fix that was applied to a workload, if one was, and approves it.
